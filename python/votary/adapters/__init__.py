@@ -1,0 +1,1 @@
+"""One module per solver or modelling library, imported only when used."""

@@ -1,0 +1,1 @@
+//! Variables, domains and constraints, and what each constraint means.

@@ -1,0 +1,1 @@
+//! Votes, presolvers and schedules over a portfolio of algorithms.
