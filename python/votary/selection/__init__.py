@@ -1,0 +1,1 @@
+"""Choosing an algorithm for an instance: costs, panels, the vote and the model file."""
