@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import math
+import os
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from votary.scenario.names import listing
 
 PAR_FACTOR = 10.0
 
@@ -16,12 +21,15 @@ PAR_FACTOR = 10.0
 class Scenario:
     """Runs and attributes of a set of instances. Every array has one row per instance.
 
+    Get one from `votary.read_scenario`. Its arrays are read-only.
+
     Attributes
     ----------
     instances, algorithms, families : tuple of str
         Names; ``families`` has one entry per instance.
     performance : ndarray, instances x algorithms
-        Seconds, or the quality measure where ``cutoff`` is None.
+        Seconds, or the quality measure where ``cutoff`` is None. It means nothing where the
+        run is not ``solved``.
     solved : ndarray of bool, instances x algorithms
     cutoff : float or None
         The seconds that each run was given; None for a quality measure.
@@ -67,6 +75,70 @@ class Scenario:
     nodes: NDArray[np.float64] | None = None
     presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        for names in ("instances", "algorithms", "families", "feature_names"):
+            object.__setattr__(self, names, tuple(getattr(self, names)))
+        count = len(self.instances)
+        runs, groups = (count, len(self.algorithms)), (count, len(self.feature_groups))
+        self._freeze("performance", np.float64, runs)
+        self._freeze("solved", np.bool_, runs)
+        self._freeze("nodes", np.float64, runs)
+        self._freeze("features", np.float64, (count, len(self.feature_names)))
+        self._freeze("feature_costs", np.float64, groups)
+        self._freeze("presolved", np.bool_, groups)
+        self._freeze("folds", np.intp, (count,))
+        self._check_names()
+        self._check_values()
+
+    def _freeze(self, name: str, dtype: type, shape: tuple[int, ...]) -> None:
+        if getattr(self, name) is None:
+            return
+        array: NDArray[Any] = np.ascontiguousarray(getattr(self, name), dtype).view()
+        if array.shape != shape:
+            raise ValueError(f"{self.name}: {name} has the shape {array.shape}, not {shape}")
+        array.flags.writeable = False
+        object.__setattr__(self, name, array)
+
+    def _check_names(self) -> None:
+        if not self.instances or not self.algorithms:
+            raise ValueError(f"{self.name}: there are no runs")
+        if len(self.families) != len(self.instances):
+            raise ValueError(f"{self.name}: every instance needs one family")
+        for names in (self.instances, self.algorithms, self.feature_names):
+            if len(set(names)) < len(names):
+                repeated = [name for name, count in Counter(names).items() if count > 1]
+                raise ValueError(f"{self.name}: named more than once: {listing(repeated)}")
+        grouped = {name for names in self.feature_groups.values() for name in names}
+        if stray := sorted(grouped.symmetric_difference(self.feature_names)):
+            raise ValueError(f"{self.name}: groups and attributes differ in {listing(stray)}")
+        required = {group for groups in self.feature_requires.values() for group in groups}
+        if unknown := sorted(required.difference(self.feature_groups)):
+            raise ValueError(f"{self.name}: there is no attribute group {listing(unknown)}")
+
+    def _check_values(self) -> None:
+        valid, expected = np.isfinite(self.performance), "a finite number"
+        if self.cutoff is not None:
+            check_cutoff(self.cutoff)
+            if self.maximize:
+                raise ValueError(f"{self.name}: a measure to maximise cannot have a cutoff")
+            valid = (self.performance >= 0) & (self.performance <= self.cutoff)
+            expected = "between 0 and the cutoff"
+        for row, column in np.argwhere(self.solved & ~valid)[:1]:
+            raise ValueError(
+                f"{self.name}: {self.algorithms[column]!r} on {self.instances[row]!r} has "
+                f"{self.performance[row, column]:g}, which is not {expected}"
+            )
+        for row, _ in np.argwhere(~np.isfinite(self.feature_costs) | (self.feature_costs < 0))[:1]:
+            raise ValueError(
+                f"{self.name}: the time to measure {self.instances[row]!r} is not 0 or more seconds"
+            )
+
+    def __repr__(self) -> str:
+        return (
+            f"<Scenario {self.name!r}: {len(self.instances)} instances, "
+            f"{len(self.algorithms)} algorithms, {len(self.feature_names)} attributes>"
+        )
+
     @property
     def runtimes(self) -> NDArray[np.float64]:
         """Seconds of each run; the cutoff where unsolved."""
@@ -76,23 +148,51 @@ class Scenario:
 
     @property
     def scores(self) -> NDArray[np.float64]:
-        """What selection minimises: PAR10, or the quality measure turned so less is better."""
+        """What selection minimises: PAR10, or the quality measure turned so less is better.
+
+        A run that gave no quality scores worse than the worst on its instance, by the spread
+        of that instance's runs, so that failing is never as good as answering.
+        """
         if self.cutoff is not None:
             return np.where(self.solved, self.performance, PAR_FACTOR * self.cutoff)
         signed = -self.performance if self.maximize else self.performance
-        return np.where(self.solved, signed, signed[self.solved].max())
+        answered = self.solved.any(axis=1)
+        worst = np.where(answered, signed.max(axis=1, where=self.solved, initial=-np.inf), 0.0)
+        best = np.where(answered, signed.min(axis=1, where=self.solved, initial=np.inf), 0.0)
+        spread = worst - best
+        usual = spread[spread > 0].mean() if spread.any() else 1.0
+        failed = worst + np.where(spread > 0, spread, usual)
+        return np.where(self.solved, signed, failed[:, None])
+
+    def measuring(self, groups: Iterable[str]) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+        """Return the seconds to measure ``groups`` on each instance, and whether that solves it.
+
+        The groups that they require are paid for too. Measuring stops once it has solved.
+        """
+        paid = with_requirements(groups, self.feature_requires)
+        seconds = np.zeros(len(self.instances))
+        solved = np.zeros(len(self.instances), np.bool_)
+        for column, group in enumerate(self.feature_groups):
+            if group in paid:
+                seconds += np.where(solved, 0.0, self.feature_costs[:, column])
+                solved |= self.presolved[:, column]
+        return seconds, solved
 
     def subset(self, instance_names: Iterable[str]) -> Scenario:
         """Return the scenario of the named instances alone."""
         row_of = {name: row for row, name in enumerate(self.instances)}
-        return self.take(np.array([row_of[name] for name in instance_names], np.intp))
+        names = list(instance_names)
+        if unknown := [name for name in names if name not in row_of]:
+            raise ValueError(f"{self.name} has no instance {listing(unknown)}")
+        return self.take(np.array([row_of[name] for name in names], np.intp))
 
     def take(self, rows: NDArray[np.intp]) -> Scenario:
         """Return the scenario of the instances in ``rows``."""
+        numbers = rows.tolist()
         return replace(
             self,
-            instances=tuple(self.instances[row] for row in rows),
-            families=tuple(self.families[row] for row in rows),
+            instances=tuple(self.instances[row] for row in numbers),
+            families=tuple(self.families[row] for row in numbers),
             performance=self.performance[rows],
             solved=self.solved[rows],
             features=self.features[rows],
@@ -101,3 +201,32 @@ class Scenario:
             folds=None if self.folds is None else self.folds[rows],
             nodes=None if self.nodes is None else self.nodes[rows],
         )
+
+    def write_aslib(self, folder: str | os.PathLike[str]) -> None:
+        """Write the scenario as an ASlib folder."""
+        from votary.scenario.aslib_writing import write_aslib
+
+        write_aslib(self, folder)
+
+    def write_csv(self, folder: str | os.PathLike[str]) -> None:
+        """Write ``runs.csv`` and ``features.csv`` into ``folder``."""
+        from votary.scenario.csv_writing import write_csv
+
+        write_csv(self, folder)
+
+
+def check_cutoff(cutoff: float) -> None:
+    """Refuse a cutoff that is not a positive number of seconds."""
+    if not 0 < PAR_FACTOR * cutoff < math.inf:
+        raise ValueError(f"the cutoff must be a positive number of seconds, not {cutoff:g}")
+
+
+def with_requirements(groups: Iterable[str], requires: Mapping[str, Iterable[str]]) -> set[str]:
+    """Return ``groups`` and all the groups that they require, directly or not."""
+    found: set[str] = set()
+    pending = list(groups)
+    while pending:
+        if (group := pending.pop()) not in found:
+            found.add(group)
+            pending.extend(requires.get(group, ()))
+    return found

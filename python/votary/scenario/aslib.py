@@ -1,0 +1,206 @@
+"""Reading a scenario in the format of the Algorithm Selection Library."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+from numpy.typing import NDArray
+
+from votary.scenario.arff_file import open_arff
+from votary.scenario.assembly import (
+    Attributes,
+    Labels,
+    Missing,
+    Runs,
+    build_scenario,
+    medians,
+)
+from votary.scenario.names import listing
+from votary.scenario.table import Scenario, with_requirements
+
+INSTANCE = "instance_id"
+FAMILIES_FILE = "votary_families.arff"
+NODES = "nodes"
+
+_log = logging.getLogger("votary")
+
+
+@dataclass(frozen=True)
+class _Description:
+    name: str
+    measure: str
+    cutoff: float | None
+    maximize: bool
+    groups: dict[str, list[str]]
+    requires: dict[str, list[str]]
+    version: int | None
+    presets: dict[str, dict[str, Any]]
+
+
+def read_aslib(folder: Path, missing: Missing) -> Scenario:
+    """Read the first performance measure, and the attributes of the default steps."""
+    description = _read_description(folder / "description.txt")
+    return build_scenario(
+        description.name,
+        _read_runs(folder / "algorithm_runs.arff", description.measure),
+        _read_attributes(folder, description),
+        cutoff=description.cutoff,
+        maximize=description.maximize,
+        missing=missing,
+        families=_read_families(folder / FAMILIES_FILE),
+        folds=_read_folds(folder / "cv.arff"),
+        presets=description.presets,
+    )
+
+
+def _read_description(path: Path) -> _Description:
+    try:
+        return _parse_description(yaml.safe_load(path.read_bytes()), path.parent.name)
+    except KeyError as error:
+        raise ValueError(f"{path}: {error} is missing") from None
+    except (yaml.YAMLError, ValueError, TypeError, AttributeError, RecursionError) as error:
+        problem = " ".join(str(error).split())
+        raise ValueError(f"{path}: not an ASlib description: {problem}") from None
+
+
+def _names(value: Any) -> list[str]:
+    """Read a YAML list, which published scenarios also write as one bare item or leave empty."""
+    items = value if isinstance(value, list) else [] if value in (None, "") else [value]
+    if any(isinstance(item, list | dict) for item in items):
+        raise ValueError("a list of names holds another list")
+    return [str(item) for item in items]
+
+
+def _parse_description(fields: Mapping[str, Any], folder_name: str) -> _Description:
+    measure, kind, maximize = (
+        (_names(fields[key]) or [""])[0]
+        for key in ("performance_measures", "performance_type", "maximize")
+    )
+    if kind not in ("runtime", "solution_quality"):
+        raise ValueError(f"performance_type is {kind!r}, not runtime or solution_quality")
+    if maximize.lower() not in ("true", "false"):
+        raise ValueError(f"maximize is {maximize!r}, not true or false")
+    steps = {str(step): about or {} for step, about in (fields["feature_steps"] or {}).items()}
+    requires = {step: _names(about.get("requires")) for step, about in steps.items()}
+    defaults = _names(fields["default_steps"])
+    used = dict.fromkeys([*sorted(with_requirements(defaults, requires) - {*defaults}), *defaults])
+    # An attribute that several steps list is there only once the last of them has run.
+    step_of = {name: step for step in used for name in _names(steps[step].get("provides"))}
+    ours = fields.get("votary", {})
+    return _Description(
+        name=(_names(fields.get("scenario_id")) or [folder_name])[0],
+        measure=measure,
+        cutoff=float(fields["algorithm_cutoff_time"]) if kind == "runtime" else None,
+        maximize=maximize.lower() == "true",
+        groups={step: [name for name in step_of if step_of[name] == step] for step in used},
+        requires={step: requires[step] for step in used},
+        version=ours.get("feature_version"),
+        presets=dict(ours.get("presets", {})),
+    )
+
+
+def _read_runs(path: Path, measure: str) -> Runs:
+    sheet, _ = open_arff(path)
+    numeric = [measure, NODES] if NODES in sheet.header else [measure]
+    columns = sheet.read([INSTANCE, "algorithm", "runstatus"], numeric)
+    status = columns.text["runstatus"]
+    ok = np.array([name == "ok" for name in status.names], np.bool_)[status.codes]
+    nodes = columns.numbers[:, -1]
+    return Runs(
+        columns.text[INSTANCE],
+        columns.text["algorithm"],
+        np.where(ok, columns.numbers[:, 0], np.inf),
+        np.where(nodes < 0, np.nan, nodes) if len(numeric) > 1 else None,
+    )
+
+
+def _read_attributes(folder: Path, description: _Description) -> Attributes:
+    names = [name for provided in description.groups.values() for name in provided]
+    steps = list(description.groups)
+    instances, values = _per_instance(folder / "feature_values.arff", names)
+    costs = presolved = None
+    if (path := folder / "feature_costs.arff").exists():
+        costs = _aligned(path, steps, instances)
+    if (path := folder / "feature_runstatus.arff").exists():
+        presolved = _aligned(path, steps, instances, lambda status: status == "presolved") > 0.5
+    return Attributes(
+        instances,
+        names,
+        values,
+        description.groups,
+        description.requires,
+        costs,
+        presolved,
+        description.version,
+    )
+
+
+def _per_instance(
+    path: Path, names: Sequence[str], level_value: Callable[[str], float] | None = None
+) -> tuple[Sequence[str], NDArray[np.float64]]:
+    """Read the named columns, as the median of each instance's repetitions.
+
+    A nominal value counts as its ``level_value``, or else as its place in the declaration.
+    """
+    sheet, levels = open_arff(path)
+    nominal = [name for name in names if name in levels or level_value]
+    numeric = [name for name in names if name not in levels and not level_value]
+    columns = sheet.read([INSTANCE, *nominal], numeric)
+    values = columns.numbers
+    if nominal:
+        by_name = dict(zip(numeric, values.T, strict=True))
+        for name in nominal:
+            by_name[name] = _coded(columns.text[name], levels.get(name, []), level_value)
+        values = np.column_stack([by_name[name] for name in names])
+    instances = columns.text[INSTANCE]
+    if len(instances.names) < len(values):
+        repeated, values = values, np.empty((len(instances.names), len(names)))
+        for index, column in enumerate(repeated.T):
+            values[:, index] = medians(instances.codes, column, len(values))
+    return instances.names, values
+
+
+def _coded(
+    column: Labels, levels: list[str], level_value: Callable[[str], float] | None
+) -> NDArray[np.float64]:
+    if level_value is None:
+        level_value = float if all(level.isdecimal() for level in levels) else levels.index
+    values = np.array([level_value(name) if name else np.nan for name in column.names], np.float64)
+    return values[column.codes]
+
+
+def _aligned(
+    path: Path,
+    steps: Sequence[str],
+    instances: Sequence[str],
+    level_value: Callable[[str], float] | None = None,
+) -> NDArray[np.float64]:
+    listed, values = _per_instance(path, steps, level_value)
+    row_of = {name: row for row, name in enumerate(listed)}
+    if lacking := [name for name in instances if name not in row_of]:
+        _log.warning("%s has no row for %s", path, listing(lacking))
+    padded = np.vstack([values, np.full(len(steps), np.nan)])
+    return padded[np.array([row_of.get(name, -1) for name in instances], np.intp)]
+
+
+def _read_folds(path: Path) -> dict[str, int] | None:
+    if not path.exists():
+        return None
+    columns = open_arff(path)[0].read([INSTANCE], ["repetition", "fold"])
+    repetitions, folds = columns.numbers.T
+    first = (repetitions == repetitions.min(initial=np.inf)) & (np.abs(folds) < 2**31)
+    pairs = zip(columns.text[INSTANCE].tolist(), folds.tolist(), first.tolist(), strict=True)
+    return {instance: int(fold) for instance, fold, wanted in pairs if wanted}
+
+
+def _read_families(path: Path) -> dict[str, str] | None:
+    if not path.exists():
+        return None
+    text = open_arff(path)[0].read([INSTANCE, "family"], []).text
+    return dict(zip(text[INSTANCE].tolist(), text["family"].tolist(), strict=True))

@@ -1,0 +1,253 @@
+"""Joining records of runs and rows of attributes, by name, into a scenario."""
+
+from __future__ import annotations
+
+import logging
+from array import array
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from votary.scenario.names import infer_families, listing
+from votary.scenario.table import Scenario, check_cutoff
+
+Missing = Literal["refuse", "unsolved", "drop"]
+
+_log = logging.getLogger("votary")
+
+
+@dataclass(frozen=True)
+class Labels:
+    """A column of text, as its distinct ``names`` and each row's index into them."""
+
+    names: Sequence[str]
+    codes: NDArray[np.intp]
+
+    def tolist(self) -> list[str]:
+        """Return the text of each row."""
+        return [self.names[code] for code in self.codes.tolist()]
+
+    def sorted(self) -> Labels:
+        """Return the same column with its names in order."""
+        order = sorted(range(len(self.names)), key=self.names.__getitem__)
+        return Labels([self.names[code] for code in order], np.argsort(order)[self.codes])
+
+
+@dataclass(frozen=True)
+class Runs:
+    """One entry per run, in any order; a pair of instance and algorithm may repeat.
+
+    ``values`` are seconds or qualities: infinite for a failed run, NaN for one not made.
+    """
+
+    instances: Labels
+    algorithms: Labels
+    values: NDArray[np.float64]
+    nodes: NDArray[np.float64] | None = None
+
+    @classmethod
+    def from_records(cls, records: Iterable[tuple[str, str, float | None, float | None]]) -> Runs:
+        """Collect ``(instance, algorithm, value, nodes)``; the value of a failed run is None."""
+        instances: dict[str, int] = {}
+        algorithms: dict[str, int] = {}
+        rows, columns, values, nodes = array("q"), array("q"), array("d"), array("d")
+        for instance, algorithm, value, count in records:
+            rows.append(instances.setdefault(instance, len(instances)))
+            columns.append(algorithms.setdefault(algorithm, len(algorithms)))
+            values.append(np.inf if value is None else value)
+            nodes.append(np.nan if count is None else count)
+        return cls(
+            Labels(list(instances), np.asarray(rows, np.intp)),
+            Labels(list(algorithms), np.asarray(columns, np.intp)),
+            np.asarray(values),
+            np.asarray(nodes),
+        )
+
+
+@dataclass(frozen=True)
+class Attributes:
+    """One row per instance, in any order. See `Scenario` for the fields.
+
+    Without ``groups``, all the attributes form one group. A cost of NaN counts as zero.
+    """
+
+    instances: Sequence[str]
+    names: Sequence[str]
+    values: NDArray[np.float64]
+    groups: Mapping[str, Sequence[str]] | None = None
+    requires: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    costs: NDArray[np.float64] | None = None
+    presolved: NDArray[np.bool_] | None = None
+    version: int | None = None
+
+
+def build_scenario(
+    name: str,
+    runs: Runs,
+    attributes: Attributes | None,
+    *,
+    cutoff: float | None,
+    maximize: bool = False,
+    missing: Missing = "refuse",
+    families: Mapping[str, str] | None = None,
+    folds: Mapping[str, int] | None = None,
+    presets: Mapping[str, Mapping[str, Any]] | None = None,
+) -> Scenario:
+    """Join ``runs`` and ``attributes``, with every kind of name in sorted order.
+
+    Repeated runs give their median, and a run past the ``cutoff`` is unsolved. ``missing`` says
+    what to do where an algorithm was not run on an instance. An instance that is not in
+    ``families`` gets the family that its name suggests.
+    """
+    if cutoff is not None:
+        check_cutoff(cutoff)
+    if not len(runs.values):
+        raise ValueError(f"{name}: there are no runs")
+    rows, columns = runs.instances.sorted(), runs.algorithms.sorted()
+    shape = (len(rows.names), len(columns.names))
+    _check_density(name, shape, len(runs.values))
+    cells = rows.codes * shape[1] + columns.codes
+    failed = np.isinf(runs.values) if cutoff is None else runs.values > cutoff
+    values = np.where(failed, -np.inf if maximize else np.inf, runs.values)
+    performance = medians(cells, values, shape[0] * shape[1]).reshape(shape)
+    kept = _complete_rows(name, np.isnan(performance), rows.names, columns.names, missing)
+    instances = [rows.names[row] for row in kept.tolist()]
+    performance = performance[kept]
+    solved = np.isfinite(performance) | (cutoff is not None and performance < 0)
+    performance[~solved] = np.nan if cutoff is None else cutoff
+    nodes = None
+    if runs.nodes is not None and not np.isnan(runs.nodes).all():
+        nodes = medians(cells, runs.nodes, shape[0] * shape[1]).reshape(shape)[kept]
+    given, inferred = families or {}, infer_families(rows.names)
+    return Scenario(
+        name=name,
+        instances=tuple(instances),
+        algorithms=tuple(columns.names),
+        families=tuple(given.get(rows.names[row]) or inferred[row] for row in kept.tolist()),
+        performance=performance,
+        solved=solved,
+        cutoff=None if cutoff is None else float(cutoff),
+        maximize=maximize,
+        folds=_folds(name, folds, instances),
+        nodes=nodes,
+        presets=presets or {},
+        **_attribute_fields(name, attributes, instances, set(rows.names)),
+    )
+
+
+def medians(cells: NDArray[np.intp], values: NDArray[np.float64], size: int) -> NDArray[np.float64]:
+    """Return the median of the values in each of ``size`` cells, ignoring NaN."""
+    known = ~np.isnan(values)
+    if not known.all():
+        cells, values = cells[known], values[known]
+    result = np.full(size, np.nan)
+    counts = np.bincount(cells, minlength=size)
+    if counts.max(initial=0) <= 1:
+        result[cells] = values
+        return result
+    ordered = values[np.lexsort((values, cells))]
+    filled = counts > 0
+    starts, counts = (np.cumsum(counts) - counts)[filled], counts[filled]
+    result[filled] = ordered[starts + (counts - 1) // 2] / 2 + ordered[starts + counts // 2] / 2
+    return result
+
+
+def _check_density(name: str, shape: tuple[int, int], count: int) -> None:
+    # A column of ids taken for the algorithms would ask for a table of count squared cells.
+    if shape[0] * shape[1] > max(20 * count, 10**6):
+        raise ValueError(
+            f"{name}: {count:,} runs are too few for {shape[0]:,} instances and {shape[1]:,} "
+            "algorithms; every algorithm should be run on every instance"
+        )
+
+
+def _complete_rows(
+    name: str,
+    absent: NDArray[np.bool_],
+    instances: Sequence[str],
+    algorithms: Sequence[str],
+    missing: Missing,
+) -> NDArray[np.intp]:
+    if missing not in ("refuse", "unsolved", "drop"):
+        raise ValueError(f"missing must be 'refuse', 'unsolved' or 'drop', not {missing!r}")
+    every_row = np.arange(len(instances))
+    if not absent.any():
+        return every_row
+    pairs = np.argwhere(absent)
+    named = ", ".join(f"{algorithms[j]!r} on {instances[i]!r}" for i, j in pairs[:3])
+    more = f" and {len(pairs) - 3:,} more" if len(pairs) > 3 else ""
+    problem = f"{name}: there is no run of {named}{more}"
+    if missing == "refuse":
+        raise ValueError(
+            f"{problem}. If these timed out or failed, pass --missing unsolved; if they were "
+            "never made, --missing drop leaves their instances out (in Python: missing=...)"
+        )
+    if missing == "unsolved":
+        _log.warning("%s; counted as unsolved", problem)
+        return every_row
+    complete = np.flatnonzero(~absent.any(axis=1))
+    if not len(complete):
+        raise ValueError(f"{problem}, so no instance has a run of every algorithm")
+    _log.warning("%s; instances left out: %d", problem, len(instances) - len(complete))
+    return complete
+
+
+def _folds(
+    name: str, folds: Mapping[str, int] | None, instances: Sequence[str]
+) -> NDArray[np.intp] | None:
+    if not folds:
+        return None
+    if lacking := [instance for instance in instances if instance not in folds]:
+        raise ValueError(f"{name}: no fold is given for {listing(lacking)}")
+    return np.array([folds[instance] for instance in instances], np.intp)
+
+
+def _attribute_fields(
+    name: str, attributes: Attributes | None, instances: Sequence[str], with_runs: set[str]
+) -> dict[str, Any]:
+    if attributes is None:
+        attributes = Attributes(instances, (), np.empty((len(instances), 0)), groups={})
+    rows = _attribute_rows(name, attributes.instances, instances, with_runs)
+    order = sorted(range(len(attributes.names)), key=attributes.names.__getitem__)
+    features = attributes.values[np.ix_(rows, np.array(order, np.intp))]
+    features[rows < 0] = np.nan
+    groups = {"all": attributes.names} if attributes.groups is None else attributes.groups
+    costs = np.zeros((len(rows), len(groups)))
+    presolved = np.zeros(costs.shape, np.bool_)
+    found = rows >= 0
+    if attributes.costs is not None:
+        costs[found] = attributes.costs[rows[found]]
+        costs[np.isnan(costs)] = 0.0
+    if attributes.presolved is not None:
+        presolved[found] = attributes.presolved[rows[found]]
+    return {
+        "feature_names": tuple(attributes.names[column] for column in order),
+        "features": features,
+        "feature_groups": {group: tuple(sorted(names)) for group, names in groups.items()},
+        "feature_requires": {
+            group: tuple(required) for group, required in attributes.requires.items() if required
+        },
+        "feature_costs": costs,
+        "presolved": presolved,
+        "feature_version": attributes.version,
+    }
+
+
+def _attribute_rows(
+    name: str, measured: Sequence[str], instances: Sequence[str], with_runs: set[str]
+) -> NDArray[np.intp]:
+    """Return each instance's row among the ``measured``, or -1."""
+    row_of = {instance: row for row, instance in enumerate(measured)}
+    lacking = [instance for instance in instances if instance not in row_of]
+    unused = [instance for instance in measured if instance not in with_runs]
+    if len(lacking) == len(instances) or (unused and 2 * len(lacking) > len(instances)):
+        others = f", only for {listing(unused)}; the names must be the same" if unused else ""
+        raise ValueError(f"{name}: there are no attributes for {listing(lacking)}{others}")
+    if lacking:
+        _log.warning("%s: no attributes for %s; taken as not measured", name, listing(lacking))
+    if unused:
+        _log.warning("%s: attributes but no runs for %s; left out", name, listing(unused))
+    return np.array([row_of.get(instance, -1) for instance in instances], np.intp)

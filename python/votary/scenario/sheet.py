@@ -1,0 +1,133 @@
+"""A table of cells from any source, read into arrays a block of rows at a time."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from votary.scenario.assembly import Labels
+from votary.scenario.names import listing
+
+Cells = NDArray[np.object_]
+
+# Small enough that a block's Python objects stay in the processor's cache.
+_CELLS_PER_BLOCK = 1 << 13
+
+
+def rows_per_block(width: int) -> int:
+    """Return how many rows of ``width`` cells make a block."""
+    return max(1, _CELLS_PER_BLOCK // max(1, width))
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Columns read from a sheet, with the place of each row in it."""
+
+    text: dict[str, Labels]
+    numbers: NDArray[np.float64]
+    places: NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Named columns of cells.
+
+    Attributes
+    ----------
+    source, unit : str
+        What messages call the sheet and its rows, as in "runs.csv, line 14".
+    blocks : callable
+        Yields the places of some rows and their cells, from the top.
+    to_text : callable
+        Gives the name that a cell holds.
+    """
+
+    source: str
+    unit: str
+    header: Sequence[str]
+    blocks: Callable[[], Iterator[tuple[Sequence[int], Cells]]]
+    to_text: Callable[[Any], str]
+
+    def error(self, place: int, problem: str) -> ValueError:
+        """Return the error for a ``problem`` in one row."""
+        return ValueError(f"{self.source}, {self.unit} {place}: {problem}")
+
+    def indices(self, names: Iterable[str]) -> list[int]:
+        """Return the position of each named column."""
+        wanted, counts = list(names), Counter(self.header)
+        if absent := [name for name in wanted if not counts[name]]:
+            raise ValueError(f"{self.source}: there is no column {listing(absent)}")
+        if repeated := [name for name in dict.fromkeys(wanted) if counts[name] > 1]:
+            raise ValueError(f"{self.source}: more than one column is named {listing(repeated)}")
+        index_of = {name: index for index, name in enumerate(self.header)}
+        return [index_of[name] for name in wanted]
+
+    def read(
+        self,
+        text: Sequence[str],
+        numeric: Sequence[str],
+        to_number: Callable[[Any], float] = float,
+        prepare: Callable[[Cells], Cells] = lambda cells: cells,
+    ) -> Columns:
+        """Read the ``text`` and ``numeric`` columns.
+
+        Numeric cells go through ``prepare``, and those that ``float`` then refuses through
+        ``to_number``, which raises ``ValueError`` for one that it refuses too.
+        """
+        text_at, numeric_at = self.indices(text), self.indices(numeric)
+        coders = [_Coder(self.to_text) for _ in text]
+        numbers, places = [np.empty((0, len(numeric)))], [np.empty(0, np.intp)]
+        for where, cells in self.blocks():
+            for coder, index in zip(coders, text_at, strict=True):
+                coder.add(cells[:, index].tolist())
+            numbers.append(self._numbers(where, prepare(cells[:, numeric_at]), numeric, to_number))
+            places.append(np.asarray(where, np.intp))
+        labels = {name: coder.labels() for name, coder in zip(text, coders, strict=True)}
+        return Columns(labels, np.concatenate(numbers), np.concatenate(places))
+
+    def _numbers(
+        self,
+        places: Sequence[int],
+        cells: Cells,
+        names: Sequence[str],
+        to_number: Callable[[Any], float],
+    ) -> NDArray[np.float64]:
+        with suppress(ValueError, TypeError):
+            return cells.astype(np.float64)
+        numbers = []
+        for index, cell in enumerate(cells.ravel().tolist()):
+            try:
+                numbers.append(float(cell))
+            except (ValueError, TypeError):
+                try:
+                    numbers.append(to_number(cell))
+                except ValueError:
+                    row, column = divmod(index, len(names))
+                    problem = f'{names[column]} "{str(cell)[:60]}" is not a number'
+                    raise self.error(places[row], problem) from None
+        return np.reshape(numbers, cells.shape)
+
+
+class _Coder(dict[Any, int]):
+    """Numbers the names in a column, cleaning each distinct cell once."""
+
+    def __init__(self, to_text: Callable[[Any], str]) -> None:
+        self._to_text = to_text
+        self._names: dict[str, int] = {}
+        self._codes = [np.empty(0, np.intp)]
+
+    def __missing__(self, cell: Any) -> int:
+        code = self[cell] = self._names.setdefault(self._to_text(cell), len(self._names))
+        return code
+
+    def add(self, cells: list[Any]) -> None:
+        self._codes.append(np.fromiter(map(self.__getitem__, cells), np.intp, len(cells)))
+
+    def labels(self) -> Labels:
+        return Labels(list(self._names), np.concatenate(self._codes))
