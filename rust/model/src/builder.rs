@@ -1,0 +1,244 @@
+//! Assembles a model, sharing domains and forms as they come.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::limits::{MAX_FORM_TERMS, MAX_TERMS, MAX_VARIABLES};
+use crate::names::Layout;
+use crate::normal_form::Normaliser;
+use crate::{
+    ConstraintId, Domain, DomainId, Expr, Form, FormId, Indexing, LimitError, Model, Objective, Op,
+    Sense, VarId,
+};
+
+const NO_POSITION: u32 = u32::MAX;
+
+/// A model under construction. Ids passed to it must be its own.
+#[derive(Debug, Default)]
+pub struct Builder {
+    model: Model,
+    domain_ids: FxHashMap<Domain, DomainId>,
+    /// Keyed by a form's hash, or after a collision by the next free number.
+    form_ids: FxHashMap<u64, FormId>,
+    /// Keyed by the numbers of positive and of all literals.
+    clause_forms: FxHashMap<(usize, usize), FormId>,
+    /// Each variable's position in the scope under way; `NO_POSITION` between constraints.
+    positions: Vec<u32>,
+    mentioned: Vec<VarId>,
+    terms: usize,
+    form_terms: usize,
+}
+
+impl Builder {
+    /// An empty model.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The model so far.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// The finished model.
+    pub fn finish(self) -> Model {
+        self.model
+    }
+
+    /// The id of `domain`.
+    pub fn domain(&mut self, domain: Domain) -> DomainId {
+        *self.domain_ids.entry(domain).or_insert_with_key(|domain| {
+            self.model.domains.push(domain.clone());
+            DomainId(self.model.domains.len() as u32 - 1)
+        })
+    }
+
+    /// Declares a variable.
+    pub fn variable(&mut self, name: &str, domain: DomainId) -> Result<VarId, LimitError> {
+        self.declare(name, None, 1, [domain])
+    }
+
+    /// The number of cells in an array of this shape, if that is within the limit.
+    pub fn cells(shape: &[usize]) -> Result<usize, LimitError> {
+        let cells = shape.iter().try_fold(1usize, |cells, &length| cells.checked_mul(length));
+        cells.filter(|&cells| cells <= MAX_VARIABLES).ok_or(LimitError::Variables)
+    }
+
+    /// Declares an array, whose variables follow the returned one in row-major order.
+    pub fn array(
+        &mut self,
+        name: &str,
+        shape: &[usize],
+        indexing: Indexing,
+        domain: DomainId,
+    ) -> Result<VarId, LimitError> {
+        let cells = Self::cells(shape)?;
+        let layout = Layout { shape: shape.into(), indexing, cells: None };
+        self.declare(name, Some(layout), cells, std::iter::repeat_n(domain, cells))
+    }
+
+    /// As [`Builder::array`], with a domain per cell; a cell without one is no variable.
+    pub fn sparse_array(
+        &mut self,
+        name: &str,
+        shape: &[usize],
+        indexing: Indexing,
+        domains: &[Option<DomainId>],
+    ) -> Result<VarId, LimitError> {
+        let cells: Box<[u32]> =
+            (0..).zip(domains).filter_map(|(cell, domain)| domain.and(Some(cell))).collect();
+        let count = cells.len();
+        let layout = Layout { shape: shape.into(), indexing, cells: Some(cells) };
+        self.declare(name, Some(layout), count, domains.iter().flatten().copied())
+    }
+
+    /// Narrows a variable's domain to the values that are also in `domain`.
+    pub fn restrict(&mut self, var: VarId, domain: &Domain) {
+        let narrowed = self.domain(self.model.domain(var).intersection(domain));
+        self.model.variable_domains[var.index()] = narrowed;
+    }
+
+    /// Marks a variable as auxiliary.
+    pub fn set_auxiliary(&mut self, var: VarId) {
+        self.model.auxiliary[var.index()] = true;
+    }
+
+    /// Marks all the variables so far as auxiliary, but for `decisions`.
+    pub fn set_decisions(&mut self, decisions: &[VarId]) {
+        self.model.auxiliary.fill(true);
+        decisions.iter().for_each(|var| self.model.auxiliary[var.index()] = false);
+    }
+
+    /// Puts `vars` at the head of the search order.
+    pub fn set_searched_first(&mut self, vars: Vec<VarId>) {
+        self.model.searched_first = vars;
+    }
+
+    /// Sets the objective.
+    pub fn set_objective(&mut self, sense: Sense, expr: Expr) {
+        let is_boolean = |var| self.model.domain(var).is_boolean();
+        let expr = Normaliser { is_boolean: &is_boolean }.value(expr);
+        self.model.objective = Some(Objective { sense, expr });
+    }
+
+    /// Adds the constraint that `condition` holds. Its scope is every variable in it.
+    ///
+    /// The form depends on which variables are equal and which are Boolean, and on nothing else
+    /// about them.
+    pub fn add(&mut self, condition: Expr) -> Result<ConstraintId, LimitError> {
+        self.mentioned.clear();
+        let mut terms = 0;
+        condition.walk(&mut |part| {
+            terms += 1;
+            self.mentioned.extend(part.as_var());
+        });
+        self.spend(terms)?;
+        let is_boolean = |var| self.model.domain(var).is_boolean();
+        let mut condition = Normaliser { is_boolean: &is_boolean }.condition(condition);
+
+        let scopes = &mut self.model.scopes;
+        let start = scopes.len();
+        let mut to_position = |var: &mut VarId| {
+            let position = &mut self.positions[var.index()];
+            if *position == NO_POSITION {
+                *position = (scopes.len() - start) as u32;
+                scopes.push(*var);
+            }
+            *var = VarId(*position);
+        };
+        condition.for_each_var_mut(&mut to_position);
+        self.mentioned.iter_mut().for_each(to_position);
+        scopes[start..].iter().for_each(|var| self.positions[var.index()] = NO_POSITION);
+
+        let arity = scopes.len() - start;
+        let form =
+            self.intern(condition, arity).inspect_err(|_| self.model.scopes.truncate(start))?;
+        Ok(self.close_scope(form))
+    }
+
+    /// Adds a constraint of a form that is in the model already, which is much faster.
+    ///
+    /// `scope` must be distinct variables, Boolean wherever those that gave the form were.
+    pub fn repeat(
+        &mut self,
+        form: FormId,
+        scope: impl IntoIterator<Item = VarId>,
+    ) -> Result<ConstraintId, LimitError> {
+        self.spend(1 + self.model.form(form).arity())?;
+        self.model.scopes.extend(scope);
+        Ok(self.close_scope(form))
+    }
+
+    /// Adds the clause that one of these Boolean variables has the truth beside it.
+    pub fn add_clause(&mut self, literals: &[(VarId, bool)]) -> Result<ConstraintId, LimitError> {
+        let signed = |sign| {
+            literals.iter().filter(move |literal| literal.1 == sign).map(|literal| literal.0)
+        };
+        let key = (signed(true).count(), literals.len());
+        let distinct = signed(true)
+            .chain(signed(false))
+            .all(|var| std::mem::replace(&mut self.positions[var.index()], 0) == NO_POSITION);
+        literals.iter().for_each(|(var, _)| self.positions[var.index()] = NO_POSITION);
+        if let Some(&form) = self.clause_forms.get(&key).filter(|_| distinct) {
+            return self.repeat(form, signed(true).chain(signed(false)));
+        }
+        let negatives = signed(false).map(|var| !Expr::Var(var));
+        let constraint =
+            self.add(Expr::call(Op::Or, signed(true).map(Expr::Var).chain(negatives)))?;
+        if distinct {
+            self.clause_forms.insert(key, self.model.form_of(constraint));
+        }
+        Ok(constraint)
+    }
+
+    fn declare(
+        &mut self,
+        name: &str,
+        layout: Option<Layout>,
+        count: usize,
+        domains: impl IntoIterator<Item = DomainId>,
+    ) -> Result<VarId, LimitError> {
+        let first = VarId(self.model.n_variables() as u32);
+        let total = first.index() + count;
+        if total > MAX_VARIABLES {
+            return Err(LimitError::Variables);
+        }
+        self.model.names.declare(first, name, layout);
+        self.model.variable_domains.extend(domains);
+        self.model.auxiliary.resize(total, false);
+        self.positions.resize(total, NO_POSITION);
+        Ok(first)
+    }
+
+    fn spend(&mut self, terms: usize) -> Result<(), LimitError> {
+        self.terms += terms;
+        if self.terms > MAX_TERMS { Err(LimitError::Terms) } else { Ok(()) }
+    }
+
+    fn intern(&mut self, condition: Expr, arity: usize) -> Result<FormId, LimitError> {
+        let mut key = FxBuildHasher.hash_one((&condition, arity));
+        while let Some(&id) = self.form_ids.get(&key) {
+            let form = self.model.form(id);
+            if form.arity() == arity && *form.expr() == condition {
+                return Ok(id);
+            }
+            key = key.wrapping_add(1);
+        }
+        let form = Form::new(condition, arity);
+        self.form_terms += form.size();
+        if self.form_terms > MAX_FORM_TERMS {
+            return Err(LimitError::FormTerms);
+        }
+        let id = FormId(self.model.forms.len() as u32);
+        self.model.forms.push(form);
+        self.form_ids.insert(key, id);
+        Ok(id)
+    }
+
+    fn close_scope(&mut self, form: FormId) -> ConstraintId {
+        self.model.constraint_forms.push(form);
+        self.model.scope_ends.push(self.model.scopes.len() as u32);
+        ConstraintId(self.model.n_constraints() as u32 - 1)
+    }
+}
