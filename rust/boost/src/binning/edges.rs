@@ -1,0 +1,78 @@
+//! Where the bins of one column begin and end.
+
+/// The bin of a missing value.
+pub(crate) const MISSING: u8 = 255;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Bins {
+    /// A value's bin is the number of edges below it. `range` spans the finite values seen.
+    Numbers { edges: Vec<f64>, range: [f64; 2] },
+    /// A code is its own bin.
+    Categories,
+}
+
+impl Bins {
+    /// A bin per distinct value if there are few; otherwise bins of about equal counts.
+    pub fn from_values(mut values: Vec<f64>, max_bins: usize) -> Self {
+        values.retain(|value| !value.is_nan());
+        let values = sorted(values);
+        let runs: Vec<&[f64]> = values.chunk_by(|a, b| a == b).collect();
+
+        // A value that fills a bin alone must not use up the share of the others.
+        let is_heavy = |run: &[f64]| run.len() * max_bins >= values.len();
+        let light = || runs.iter().filter(|run| !is_heavy(run));
+        let mut light_rows: usize = light().map(|run| run.len()).sum();
+        let mut heavy_runs = runs.len() - light().count();
+        let (mut edges, mut in_bin) = (Vec::new(), 0);
+        for (index, pair) in runs.windows(2).enumerate() {
+            let bins_left = max_bins - edges.len();
+            if is_heavy(pair[0]) {
+                heavy_runs -= 1;
+            } else {
+                in_bin += pair[0].len();
+            }
+            let light_bins = bins_left.saturating_sub(heavy_runs).max(1);
+            let is_full = (2 * in_bin + pair[1].len()) * light_bins > 2 * light_rows;
+            let has_room = runs.len() - index <= bins_left;
+            if bins_left > 1 && (is_full || has_room || is_heavy(pair[0]) || is_heavy(pair[1])) {
+                edges.push(between(pair[0][0], pair[1][0]));
+                light_rows -= std::mem::take(&mut in_bin);
+            }
+        }
+        let finite = || values.iter().copied().filter(|value| value.is_finite());
+        let range = [finite().next(), finite().next_back()].map(|end| end.unwrap_or(0.0));
+        Self::Numbers { edges, range }
+    }
+
+    /// The number of bins, that of missing values aside.
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Numbers { edges, .. } => edges.len() + 1,
+            Self::Categories => usize::from(MISSING),
+        }
+    }
+
+    #[inline(always)]
+    pub fn bin(&self, value: f64) -> u8 {
+        match self {
+            Self::Numbers { .. } if value.is_nan() => MISSING,
+            Self::Numbers { edges, .. } => edges.partition_point(|&edge| edge < value) as u8,
+            Self::Categories if f64::from(value as u8) == value => value as u8,
+            Self::Categories => MISSING,
+        }
+    }
+}
+
+/// Sorts as integers, which is twice as fast as comparing floats.
+fn sorted(values: Vec<f64>) -> Vec<f64> {
+    let flip = |bits: i64| bits ^ ((bits >> 63) & i64::MAX);
+    let mut keys: Vec<i64> = values.into_iter().map(|value| flip(value.to_bits() as i64)).collect();
+    keys.sort_unstable();
+    keys.into_iter().map(|key| f64::from_bits(flip(key) as u64)).collect()
+}
+
+/// An edge that is at least `low` and below `high`, also for neighbours and infinities.
+fn between(low: f64, high: f64) -> f64 {
+    let middle = low / 2.0 + high / 2.0;
+    if low <= middle && middle < high { middle } else { low }
+}

@@ -1,0 +1,131 @@
+//! Turning each value of a table into one byte, its bin.
+
+mod edges;
+mod encoder;
+
+use rayon::prelude::*;
+
+pub(crate) use self::edges::{Bins, MISSING};
+pub(crate) use self::encoder::Encoder;
+use crate::error::require;
+use crate::random::Random;
+use crate::{Progress, Result, Table, Value};
+
+/// The edges come from at most this many rows.
+const SAMPLED_ROWS: usize = 1 << 17;
+
+/// The rows that one task encodes.
+const TASK_ROWS: usize = 1 << 13;
+
+/// How to bin a table.
+#[derive(Clone, Debug)]
+pub struct Binning {
+    /// The most bins for a numeric column, from 2 to 255. Missing values get one more.
+    pub max_bins: usize,
+    /// The columns that hold category codes from 0 to 254. Any other value there is missing.
+    pub categorical: Vec<usize>,
+}
+
+impl Default for Binning {
+    fn default() -> Self {
+        Self { max_bins: 255, categorical: Vec::new() }
+    }
+}
+
+/// A table in bins, which any number of fits can share.
+pub struct Binned {
+    pub(crate) bins: Vec<Bins>,
+    by_columns: Vec<u8>,
+    n_rows: usize,
+}
+
+impl Binned {
+    /// Bins `table`. Rows of weight zero have no say in where the edges lie.
+    pub fn new<T: Value>(
+        table: Table<T>,
+        binning: &Binning,
+        weights: Option<&[f64]>,
+    ) -> Result<Self> {
+        Self::new_watched(table, binning, weights, &Progress::default())
+    }
+
+    /// As [`new`](Self::new), but can be cancelled.
+    pub fn new_watched<T: Value>(
+        table: Table<T>,
+        binning: &Binning,
+        weights: Option<&[f64]>,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let Table { n_rows, n_columns, .. } = table;
+        require(n_rows > 0 && n_columns > 0, "the table needs at least one row and one column")?;
+        require(n_rows < 1 << 31, "the table must have fewer than 2^31 rows")?;
+        require((2..=255).contains(&binning.max_bins), "max_bins must be from 2 to 255")?;
+        require(weights.is_none_or(|all| all.len() == n_rows), "every row needs one weight")?;
+        let are_present = binning.categorical.iter().all(|&column| column < n_columns);
+        require(are_present, "a categorical column is not in the table")?;
+
+        let bins = find_bins(table, binning, &sampled_rows(n_rows, weights), progress)?;
+        let by_columns = encode_columns(table, &Encoder::new(&bins), progress)?;
+        Ok(Self { bins, by_columns, n_rows })
+    }
+
+    /// The number of rows.
+    pub fn n_rows(&self) -> usize {
+        self.n_rows
+    }
+
+    /// The number of columns.
+    pub fn n_columns(&self) -> usize {
+        self.bins.len()
+    }
+
+    #[inline(always)]
+    pub(crate) fn column(&self, column: usize) -> &[u8] {
+        &self.by_columns[column * self.n_rows..][..self.n_rows]
+    }
+}
+
+fn sampled_rows(n_rows: usize, weights: Option<&[f64]>) -> Vec<usize> {
+    let draw = |len| Random::new(0).spread(SAMPLED_ROWS, len);
+    let Some(weights) = weights else { return draw(n_rows).collect() };
+    let counted: Vec<usize> = (0..n_rows).filter(|&row| weights[row] != 0.0).collect();
+    draw(counted.len()).map(|index| counted[index]).collect()
+}
+
+fn find_bins<T: Value>(
+    table: Table<T>,
+    binning: &Binning,
+    rows: &[usize],
+    progress: &Progress,
+) -> Result<Vec<Bins>> {
+    let bins_of = |column| {
+        progress.check()?;
+        if binning.categorical.contains(&column) {
+            return Ok(Bins::Categories);
+        }
+        let values = rows.iter().map(|&row| table.get(row, column));
+        Ok(Bins::from_values(values.collect(), binning.max_bins))
+    };
+    let columns = (0..table.n_columns).into_par_iter();
+    columns.with_min_len(TASK_ROWS / rows.len().max(1)).map(bins_of).collect()
+}
+
+fn encode_columns<T: Value>(
+    table: Table<T>,
+    encoder: &Encoder,
+    progress: &Progress,
+) -> Result<Vec<u8>> {
+    let mut by_columns = vec![0; table.n_rows * table.n_columns];
+    let mut tasks: Vec<Vec<&mut [u8]>> = Vec::new();
+    tasks.resize_with(table.n_rows.div_ceil(TASK_ROWS), Vec::new);
+    for column in by_columns.chunks_mut(table.n_rows) {
+        for (task, piece) in tasks.iter_mut().zip(column.chunks_mut(TASK_ROWS)) {
+            task.push(piece);
+        }
+    }
+    tasks.into_par_iter().enumerate().try_for_each(|(task, mut pieces)| {
+        encoder.encode(table, task * TASK_ROWS, &mut pieces);
+        progress.check()
+    })?;
+    Ok(by_columns)
+}

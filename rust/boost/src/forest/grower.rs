@@ -1,0 +1,290 @@
+//! Growing one least-squares tree with any number of outputs.
+
+use std::collections::BinaryHeap;
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::Cuts;
+use super::best_cut::Histogram;
+use super::node::{Cut, Node};
+use super::random_cut::{self, Judge};
+use crate::binning::{Bins, MISSING};
+use crate::error::require;
+use crate::random::Random;
+use crate::simd::vectorised;
+use crate::tree::{BinSet, Grown, Rule};
+use crate::{Binned, Progress, Result};
+
+/// From this many rows, the columns of a node are searched in parallel.
+const PARALLEL_ROWS: usize = 4096;
+
+/// Columns in one vector.
+const STRIP: usize = 64;
+
+/// The limits and the randomness of a tree.
+pub(crate) struct Shape {
+    pub cuts: Cuts,
+    pub column_share: f64,
+    pub min_leaf_rows: usize,
+    pub max_depth: Option<usize>,
+    pub max_leaves: Option<usize>,
+}
+
+impl Shape {
+    pub fn check(&self) -> Result<()> {
+        let is_share = self.column_share > 0.0 && self.column_share <= 1.0;
+        require(is_share, "the share of columns must be above 0 and at most 1")?;
+        require(self.min_leaf_rows >= 1, "a leaf must hold at least one row")?;
+        require(self.max_depth != Some(0), "the depth must be at least 1")?;
+        require(self.max_leaves.is_none_or(|most| most >= 2), "a tree needs at least 2 leaves")
+    }
+
+    pub fn n_tried(&self, n_columns: usize) -> usize {
+        ((self.column_share * n_columns as f64).round() as usize).max(1)
+    }
+
+    pub fn may_split(&self, n_rows: usize, depth: usize) -> bool {
+        n_rows / 2 >= self.min_leaf_rows && self.max_depth.is_none_or(|most| depth < most)
+    }
+}
+
+/// The bins of a table with each row in one piece, padded to whole strips.
+pub(crate) struct ByRows {
+    strips: Vec<[u8; STRIP]>,
+    per_row: usize,
+}
+
+impl ByRows {
+    pub fn new(data: &Binned) -> Self {
+        let per_row = data.n_columns().div_ceil(STRIP);
+        let mut strips = vec![[0; STRIP]; data.n_rows() * per_row];
+        strips.par_chunks_mut(per_row * 1024).enumerate().for_each(|(task, strips)| {
+            for column in 0..data.n_columns() {
+                let bins = &data.column(column)[task * 1024..];
+                for (row, &bin) in strips.chunks_exact_mut(per_row).zip(bins) {
+                    row.as_flattened_mut()[column] = bin;
+                }
+            }
+        });
+        Self { strips, per_row }
+    }
+
+    /// Copies these columns of each of the rows.
+    #[inline(always)]
+    pub(super) fn pick(&self, rows: &[u32], columns: &[usize; 16], picked: &mut [[u8; 16]]) {
+        for (picked, &row) in picked.iter_mut().zip(rows) {
+            let bins = self.strips[row as usize * self.per_row..][..self.per_row].as_flattened();
+            picked.iter_mut().zip(columns).for_each(|(bin, &column)| *bin = bins[column]);
+        }
+    }
+}
+
+/// The least and greatest bin of a column in a node, missing values aside.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Span {
+    pub low: u8,
+    pub high: u8,
+    pub has_missing: bool,
+}
+
+/// Keeps its buffers from one tree to the next.
+pub(crate) struct Grower<'a> {
+    data: &'a Binned,
+    by_rows: &'a ByRows,
+    shape: &'a Shape,
+    /// The rows of the tree; each leaf is a range of it.
+    order: Vec<u32>,
+    leaves: Vec<Range<usize>>,
+    spare: Vec<u32>,
+    node: Node,
+    /// For each strip: the least bin, the greatest, and the greatest plus one with wrapping.
+    extremes: Vec<[[u8; STRIP]; 3]>,
+    varying: Vec<u32>,
+    tried: Vec<Cut>,
+    bins: Vec<u8>,
+    judge: Box<Judge>,
+    histogram: Box<Histogram>,
+}
+
+impl<'a> Grower<'a> {
+    pub fn new(data: &'a Binned, by_rows: &'a ByRows, shape: &'a Shape, n_outputs: usize) -> Self {
+        Self {
+            data,
+            by_rows,
+            shape,
+            order: Vec::new(),
+            leaves: Vec::new(),
+            spare: Vec::new(),
+            node: Node::new(n_outputs, shape.min_leaf_rows),
+            extremes: vec![[[0; STRIP]; 3]; by_rows.per_row],
+            varying: Vec::new(),
+            tried: Vec::new(),
+            bins: Vec::new(),
+            judge: Box::new(Judge::new()),
+            histogram: Box::new(Histogram::new()),
+        }
+    }
+
+    /// Grows a tree without values on `rows`. `targets` and `weights` cover the whole table.
+    pub fn grow(
+        &mut self,
+        rows: &[u32],
+        targets: &[f32],
+        weights: &[f32],
+        mut random: Random,
+        progress: &Progress,
+    ) -> Result<Grown> {
+        rows.clone_into(&mut self.order);
+        self.spare.resize(rows.len(), 0);
+        self.leaves.clear();
+        self.leaves.push(0..rows.len());
+        let (mut grown, mut found, mut queue) = (Grown::default(), Vec::new(), BinaryHeap::new());
+        let mut fresh = vec![(0, 0)];
+        while self.shape.max_leaves.is_none_or(|most| self.leaves.len() < most) {
+            progress.check()?;
+            for (leaf, depth) in fresh.drain(..) {
+                if self.shape.may_split(self.leaves[leaf].len(), depth)
+                    && let Some(cut) = vectorised!(self.search(leaf, targets, weights, &mut random))
+                {
+                    // With no limit on leaves, the newest goes first: its rows are in the cache.
+                    let priority = self.shape.max_leaves.map(|_| cut.gain.to_bits());
+                    queue.push((priority, found.len()));
+                    found.push((leaf, depth, cut));
+                }
+            }
+            let Some((_, index)) = queue.pop() else { break };
+            let (leaf, depth, cut) = found[index];
+            let rule = self.split(leaf, cut);
+            let new_leaf = grown.push(leaf, cut.column, rule, cut.gain.into());
+            fresh.extend([(leaf, depth + 1), (new_leaf, depth + 1)]);
+        }
+        grown.tree.splits.shrink_to_fit();
+        Ok(grown)
+    }
+
+    /// The weighted mean targets of each leaf of the last tree.
+    pub fn leaf_means(&self, targets: &[f32], weights: &[f32]) -> Vec<f32> {
+        let width = self.node.n_outputs;
+        let (mut means, mut sums) = (Vec::with_capacity(self.leaves.len() * width), Vec::new());
+        for leaf in &self.leaves {
+            let mut total = 0.0;
+            sums.resize(width, 0.0);
+            for &row in &self.order[leaf.clone()] {
+                let weight = f64::from(weights[row as usize]);
+                total += weight;
+                for (sum, &target) in sums.iter_mut().zip(&targets[row as usize * width..]) {
+                    *sum += weight * f64::from(target);
+                }
+            }
+            means.extend(sums.drain(..).map(|sum| (sum / total) as f32));
+        }
+        means
+    }
+
+    #[inline(always)]
+    fn search(
+        &mut self,
+        leaf: usize,
+        targets: &[f32],
+        weights: &[f32],
+        random: &mut Random,
+    ) -> Option<Cut> {
+        if !self.node.load(&self.order[self.leaves[leaf].clone()], targets, weights) {
+            return None;
+        }
+        self.find_varying(leaf);
+        random.keep(&mut self.varying, self.shape.n_tried(self.data.n_columns()));
+        self.tried.clear();
+        match self.shape.cuts {
+            Cuts::Best => self.try_best_cuts(leaf),
+            _ => self.try_random_cuts(leaf, random),
+        }
+        let best = self.tried.iter().max_by_key(|cut| cut.gain.to_bits())?;
+        (best.gain > 0.0).then(|| Cut { gain: best.gain * self.node.weight_unit, ..*best })
+    }
+
+    #[inline(always)]
+    fn find_varying(&mut self, leaf: usize) {
+        let ByRows { strips, per_row } = self.by_rows;
+        let rows = &self.order[self.leaves[leaf].clone()];
+        self.varying.resize(per_row * STRIP, 0);
+        let mut count = 0;
+        for (index, extremes) in self.extremes.iter_mut().enumerate() {
+            let (mut low, mut high, mut wrapped) = ([u8::MAX; STRIP], [0; STRIP], [0; STRIP]);
+            for &row in rows {
+                let bins = strips[row as usize * per_row + index];
+                for lane in 0..STRIP {
+                    low[lane] = low[lane].min(bins[lane]);
+                    high[lane] = high[lane].max(bins[lane]);
+                    wrapped[lane] = wrapped[lane].max(bins[lane].wrapping_add(1));
+                }
+            }
+            *extremes = [low, high, wrapped];
+            for lane in 0..(self.data.n_columns() - index * STRIP).min(STRIP) {
+                self.varying[count] = (index * STRIP + lane) as u32;
+                count += usize::from(extremes[0][lane] != extremes[1][lane]);
+            }
+        }
+        self.varying.truncate(count);
+    }
+
+    #[inline(always)]
+    fn try_random_cuts(&mut self, leaf: usize, random: &mut Random) {
+        for &column in &self.varying {
+            let column = column as usize;
+            let extreme = |kind: usize| self.extremes[column / STRIP][kind][column % STRIP];
+            let span =
+                Span { low: extreme(0), high: extreme(2) - 1, has_missing: extreme(1) == MISSING };
+            let bins = &self.data.bins[column];
+            self.tried.push(random_cut::draw(column, bins, span, self.shape.cuts, random));
+        }
+        let rows = &self.order[self.leaves[leaf].clone()];
+        self.judge.judge(&mut self.tried, &self.node, rows, self.by_rows);
+    }
+
+    #[inline(always)]
+    fn try_best_cuts(&mut self, leaf: usize) {
+        let (data, node, rows) = (self.data, &self.node, &self.order[self.leaves[leaf].clone()]);
+        let search = |histogram: &mut Histogram, bins: &mut Vec<u8>, column: u32| {
+            let all = data.column(column as usize);
+            bins.clear();
+            bins.extend(rows.iter().map(|&row| all[row as usize]));
+            vectorised!(histogram.best_cut(column as usize, bins, node))
+        };
+        if rows.len() < PARALLEL_ROWS {
+            let columns = self.varying.iter();
+            self.tried.extend(columns.map(|&at| search(&mut self.histogram, &mut self.bins, at)));
+        } else {
+            let buffers = || (Histogram::new(), Vec::new());
+            let columns = self.varying.par_iter();
+            let cuts = columns.map_init(buffers, |own, &at| search(&mut own.0, &mut own.1, at));
+            self.tried.par_extend(cuts);
+        }
+    }
+
+    /// Moves the rows that go right to a new leaf, keeping their order.
+    fn split(&mut self, leaf: usize, Cut { column, cut, missing_left, .. }: Cut) -> Rule {
+        let range = self.leaves[leaf].clone();
+        let (rows, bins) = (&mut self.order[range.clone()], self.data.column(column));
+        let (shift, limit) = Rule::comparison(cut, missing_left == Some(true));
+        let mut n_right = 0;
+        for index in 0..rows.len() {
+            let row = rows[index];
+            (rows[index - n_right], self.spare[n_right]) = (row, row);
+            n_right += usize::from(bins[row as usize].wrapping_add(shift) > limit);
+        }
+        let n_left = rows.len() - n_right;
+        rows[n_left..].copy_from_slice(&self.spare[..n_right]);
+        self.leaves[leaf].end = range.start + n_left;
+        self.leaves.push(range.start + n_left..range.end);
+
+        let rule = Rule::Above { cut, missing_left: missing_left.unwrap_or(n_left >= n_right) };
+        if self.data.bins[column] != Bins::Categories {
+            return rule;
+        }
+        let mut set = BinSet::default();
+        (0..=MISSING).filter(|&bin| rule.goes_right(bin)).for_each(|bin| set.insert(bin));
+        Rule::Among(Box::new(set))
+    }
+}

@@ -1,0 +1,130 @@
+//! Randomised forests, and the trees with several outputs that boosting shares with them.
+
+mod best_cut;
+mod grower;
+mod node;
+mod random_cut;
+
+use rayon::prelude::*;
+
+pub(crate) use self::grower::{ByRows, Grower, Shape};
+use crate::error::require;
+use crate::model::{Leaves, power_of_two_near};
+use crate::random::Random;
+use crate::{Model, Progress, Result, Sample};
+
+/// How the cut in each tried column is found.
+///
+/// These trees order the codes of a categorical column as numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cuts {
+    /// The best one, as in a random forest.
+    Best,
+    /// Uniform between the node's least and greatest value, as in extremely randomised trees.
+    RandomValue,
+    /// Uniform among the bins between them, which no rising transformation of a column changes.
+    RandomRank,
+}
+
+/// The settings of a forest: the mean of independent least-squares trees.
+#[derive(Clone, Debug)]
+pub struct Forest {
+    /// The number of trees.
+    pub n_trees: usize,
+    /// How cuts are found.
+    pub cuts: Cuts,
+    /// Whether each tree draws its rows with replacement.
+    pub bootstrap: bool,
+    /// The share of the columns that a node tries, drawn from those that vary in it.
+    pub column_share: f64,
+    /// The fewest distinct rows in a leaf.
+    pub min_leaf_rows: usize,
+    /// The most splits from the root to a leaf.
+    pub max_depth: Option<usize>,
+    /// Without values the model is far smaller, and serves only to find leaves.
+    pub keep_values: bool,
+    /// Decides every random draw.
+    pub seed: u64,
+}
+
+impl Default for Forest {
+    fn default() -> Self {
+        Self {
+            n_trees: 300,
+            cuts: Cuts::RandomValue,
+            bootstrap: false,
+            column_share: 1.0 / 3.0,
+            min_leaf_rows: 2,
+            max_depth: None,
+            keep_values: true,
+            seed: 0,
+        }
+    }
+}
+
+impl Forest {
+    /// Grows the trees, in parallel. Weights may not be negative.
+    pub fn fit(&self, sample: Sample) -> Result<Model> {
+        self.fit_watched(sample, &Progress::default())
+    }
+
+    /// As [`fit`](Self::fit), counting the trees in `progress`.
+    pub fn fit_watched(&self, sample: Sample, progress: &Progress) -> Result<Model> {
+        let Self { cuts, column_share, min_leaf_rows, max_depth, .. } = *self;
+        let shape = Shape { cuts, column_share, min_leaf_rows, max_depth, max_leaves: None };
+        shape.check()?;
+        sample.check()?;
+        require(self.n_trees > 0, "a forest needs at least one tree")?;
+        let weights = sample.relative_weights().unwrap_or_else(|| vec![1.0; sample.data.n_rows()]);
+        require(weights.iter().all(|&w| w >= 0.0), "a forest takes no negative weights")?;
+        let counted: Vec<u32> = (0..).zip(&weights).filter(|x| *x.1 > 0.0).map(|x| x.0).collect();
+        let (baseline, scale, targets) = standardise(sample, &weights, &counted);
+        require(scale.is_finite(), "the targets are too large to add up")?;
+        let weights: Vec<f32> = weights.iter().map(|&w| (w as f32).max(1e-30)).collect();
+
+        let by_rows = ByRows::new(sample.data);
+        let new_grower = || Grower::new(sample.data, &by_rows, &shape, baseline.len());
+        let grow = |grower: &mut Grower, tree| {
+            let mut random = Random::new(self.seed).fork(tree);
+            let drawn = self.bootstrap.then(|| bootstrap(&counted, &weights, &mut random));
+            let (rows, weights) = drawn.as_ref().map_or((&counted, &weights), |x| (&x.0, &x.1));
+            let mut grown = grower.grow(rows, &targets, weights, random, progress)?;
+            if self.keep_values {
+                grown.tree.values = grower.leaf_means(&targets, weights);
+            }
+            progress.advance();
+            Ok(grown)
+        };
+        let trees = (0..self.n_trees).into_par_iter().with_max_len(8);
+        let grown = trees.map_init(new_grower, grow).collect::<Result<_>>()?;
+        let leaves = if self.keep_values { Leaves::Vector } else { Leaves::Empty };
+        Ok(Model::assemble(&sample.data.bins, baseline, scale / self.n_trees as f64, leaves, grown))
+    }
+}
+
+/// The mean of each target, one scale for all, and the targets less the mean in that scale.
+fn standardise(sample: Sample, weights: &[f64], counted: &[u32]) -> (Vec<f64>, f64, Vec<f32>) {
+    let width = sample.n_targets();
+    let of_row = |row: u32| &sample.targets[row as usize * width..][..width];
+    let mut means = vec![0.0; width];
+    for &row in counted {
+        let share = weights[row as usize] / counted.len() as f64;
+        means.iter_mut().zip(of_row(row)).for_each(|(mean, target)| *mean += share * target);
+    }
+    let deviations = counted.iter().flat_map(|&row| of_row(row).iter().zip(&means));
+    let largest = deviations.map(|(target, mean)| (target - mean).abs()).fold(0.0, f64::max);
+    let scale = if largest.is_finite() { power_of_two_near(largest) } else { largest };
+    let centred = sample.targets.iter().zip(means.iter().cycle());
+    let targets = centred.map(|(target, mean)| ((target - mean) / scale) as f32).collect();
+    (means, scale, targets)
+}
+
+/// The rows drawn at least once, and each row's weight times the number of its draws.
+fn bootstrap(counted: &[u32], weights: &[f32], random: &mut Random) -> (Vec<u32>, Vec<f32>) {
+    let mut drawn = vec![0.0; weights.len()];
+    for _ in counted {
+        let row = counted[random.below(counted.len())] as usize;
+        drawn[row] += weights[row];
+    }
+    (counted.iter().copied().filter(|&row| drawn[row as usize] > 0.0).collect(), drawn)
+}

@@ -1,0 +1,74 @@
+//! Choosing vector instructions at run time.
+//!
+//! Most kernels are plain loops over independent lanes, compiled once per instruction set. None
+//! reorders a sum or fuses a multiplication, so every set gives the same bits.
+
+use std::sync::LazyLock;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Level {
+    Portable,
+    Avx2,
+    Avx512,
+}
+
+/// The best level that the CPU has and the `VOTARY_SIMD` environment variable allows.
+pub(crate) fn level() -> Level {
+    static LEVEL: LazyLock<Level> = LazyLock::new(|| {
+        detect().min(match std::env::var("VOTARY_SIMD").as_deref() {
+            Ok("portable") => Level::Portable,
+            Ok("avx2") => Level::Avx2,
+            _ => Level::Avx512,
+        })
+    });
+    *LEVEL
+}
+
+fn detect() -> Level {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::is_x86_feature_detected as has;
+        if has!("avx2") && has!("bmi2") && has!("popcnt") {
+            let is_wide = has!("avx512bw") && has!("avx512dq") && has!("avx512vl");
+            let has_bytes = has!("avx512vbmi") && has!("avx512vbmi2");
+            return if is_wide && has_bytes { Level::Avx512 } else { Level::Avx2 };
+        }
+    }
+    Level::Portable
+}
+
+/// Evaluates an expression compiled for the best instruction set.
+///
+/// Only inlined code gains, so the functions that it calls are `#[inline(always)]`.
+macro_rules! vectorised {
+    ($kernel:expr) => {
+        $crate::simd::dispatch(
+            #[inline(always)]
+            || $kernel,
+        )
+    };
+}
+pub(crate) use vectorised;
+
+#[inline(always)]
+pub(crate) fn dispatch<R>(kernel: impl FnOnce() -> R) -> R {
+    #[cfg(target_arch = "x86_64")]
+    {
+        #[target_feature(enable = "avx512bw,avx512dq,avx512vl,avx512vbmi,avx512vbmi2,bmi2,popcnt")]
+        fn with_avx512<R>(kernel: impl FnOnce() -> R) -> R {
+            kernel()
+        }
+        #[target_feature(enable = "avx2,bmi2,popcnt")]
+        fn with_avx2<R>(kernel: impl FnOnce() -> R) -> R {
+            kernel()
+        }
+        match level() {
+            // SAFETY: `detect` found each of the features that the function enables.
+            Level::Avx512 => return unsafe { with_avx512(kernel) },
+            // SAFETY: as above.
+            Level::Avx2 => return unsafe { with_avx2(kernel) },
+            Level::Portable => {}
+        }
+    }
+    kernel()
+}

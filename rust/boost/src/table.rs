@@ -1,0 +1,56 @@
+//! A borrowed table of numbers.
+
+/// The element types of a [`Table`]: `f32` and `f64`.
+pub trait Value: Copy + Into<f64> + Send + Sync {
+    /// The same slice, if this type is `f32`.
+    #[doc(hidden)]
+    fn as_single(values: &[Self]) -> Option<&[f32]>;
+}
+
+impl Value for f32 {
+    fn as_single(values: &[f32]) -> Option<&[f32]> {
+        Some(values)
+    }
+}
+
+impl Value for f64 {
+    fn as_single(_: &[f64]) -> Option<&[f32]> {
+        None
+    }
+}
+
+/// Rows by columns, stored either way round. NaN marks a missing value.
+#[derive(Clone, Copy, Debug)]
+pub struct Table<'a, T> {
+    pub(crate) values: &'a [T],
+    pub(crate) n_rows: usize,
+    pub(crate) n_columns: usize,
+    pub(crate) row_step: usize,
+    pub(crate) column_step: usize,
+}
+
+impl<'a, T: Value> Table<'a, T> {
+    /// A table stored one row after another.
+    ///
+    /// # Panics
+    /// If the values do not fill whole rows.
+    pub fn by_rows(values: &'a [T], n_columns: usize) -> Self {
+        let n_rows = values.len().checked_div(n_columns).unwrap_or(0);
+        assert_eq!(n_rows * n_columns, values.len(), "the values must fill the table");
+        Self { values, n_rows, n_columns, row_step: n_columns, column_step: 1 }
+    }
+
+    /// A table stored one column after another.
+    ///
+    /// # Panics
+    /// If the values do not fill whole columns.
+    pub fn by_columns(values: &'a [T], n_rows: usize) -> Self {
+        let n_columns = Self::by_rows(values, n_rows).n_rows;
+        Self { values, n_rows, n_columns, row_step: 1, column_step: n_rows }
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self, row: usize, column: usize) -> f64 {
+        self.values[row * self.row_step + column * self.column_step].into()
+    }
+}
