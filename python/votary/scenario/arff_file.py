@@ -13,42 +13,35 @@ import arff
 import numpy as np
 
 from votary.atomic import write_atomically
-from votary.scenario.sheet import Cells, Sheet, rows_per_block
+from votary.scenario.sheet import Cells, Sheet, rows_per_block, value_as_name
 
 _PLAIN = re.compile(r"[\w./=+:-]+")
 
 
 def open_arff(path: Path) -> tuple[Sheet, dict[str, list[str]]]:
     """Return the file as a sheet, and the values that each nominal column may hold."""
-    with _decoding(path) as (_, table):
+    with _decoding(path) as table:
         # The library leaves the escapes in attribute names.
         columns = [(_unescape(name), kind) for name, kind in table["attributes"]]
 
     def blocks() -> Iterator[tuple[Sequence[int], Cells]]:
-        with _decoding(path) as (_, table):
+        with _decoding(path) as table:
             first = 1
             while rows := list(islice(table["data"], rows_per_block(len(columns)))):
                 yield range(first, first + len(rows)), np.array(rows, object)
                 first += len(rows)
 
-    sheet = Sheet(str(path), "data row", [name for name, _ in columns], blocks, _to_text)
+    sheet = Sheet(str(path), "data row", [name for name, _ in columns], blocks, value_as_name)
     return sheet, {name: kind for name, kind in columns if isinstance(kind, list)}
 
 
 @contextmanager
-def _decoding(path: Path) -> Iterator[tuple[Any, dict[str, Any]]]:
+def _decoding(path: Path) -> Iterator[dict[str, Any]]:
     with path.open(encoding="utf-8-sig") as file:
-        decoder = arff.ArffDecoder()
         try:
-            yield decoder, decoder.decode(file, return_type=arff.DENSE_GEN)
+            yield arff.load(file, return_type=arff.DENSE_GEN)
         except (arff.ArffException, ValueError) as error:
             raise ValueError(f"{path}: {error}") from None
-
-
-def _to_text(cell: Any) -> str:
-    if isinstance(cell, float):
-        return f"{cell:.17g}"
-    return "" if cell is None else str(cell)
 
 
 def _unescape(name: str) -> str:

@@ -48,7 +48,7 @@ def read_aslib(folder: Path, missing: Missing) -> Scenario:
     description = _read_description(folder / "description.txt")
     return build_scenario(
         description.name,
-        _read_runs(folder / "algorithm_runs.arff", description.measure),
+        _read_runs(folder / "algorithm_runs.arff", description),
         _read_attributes(folder, description),
         cutoff=description.cutoff,
         maximize=description.maximize,
@@ -105,12 +105,15 @@ def _parse_description(fields: Mapping[str, Any], folder_name: str) -> _Descript
     )
 
 
-def _read_runs(path: Path, measure: str) -> Runs:
+def _read_runs(path: Path, description: _Description) -> Runs:
+    measure = description.measure
+    # A run that was stopped has no time, but it has the quality that it reached.
+    counted = ("ok", "timeout") if description.cutoff is None else ("ok",)
     sheet, _ = open_arff(path)
     numeric = [measure, NODES] if NODES in sheet.header else [measure]
     columns = sheet.read([INSTANCE, "algorithm", "runstatus"], numeric)
     status = columns.text["runstatus"]
-    ok = np.array([name == "ok" for name in status.names], np.bool_)[status.codes]
+    ok = np.array([name in counted for name in status.names], np.bool_)[status.codes]
     nodes = columns.numbers[:, -1]
     return Runs(
         columns.text[INSTANCE],

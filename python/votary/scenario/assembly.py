@@ -30,6 +30,11 @@ class Labels:
         """Return the text of each row."""
         return [self.names[code] for code in self.codes.tolist()]
 
+    def head(self, count: int) -> Labels:
+        """Return the first ``count`` rows."""
+        used, codes = np.unique(self.codes[:count], return_inverse=True)
+        return Labels([self.names[code] for code in used.tolist()], codes)
+
     def sorted(self) -> Labels:
         """Return the same column with its names in order."""
         order = sorted(range(len(self.names)), key=self.names.__getitem__)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -20,9 +22,20 @@ Cells = NDArray[np.object_]
 _CELLS_PER_BLOCK = 1 << 13
 
 
+class NumeralError(ValueError):
+    """A cell is refused for a better reason than that it is not a number."""
+
+
 def rows_per_block(width: int) -> int:
     """Return how many rows of ``width`` cells make a block."""
     return max(1, _CELLS_PER_BLOCK // max(1, width))
+
+
+def value_as_name(cell: Any) -> str:
+    """Return the name in a cell that has a type: 7.0 names "7", and a null names nothing."""
+    if isinstance(cell, float):
+        return "" if math.isnan(cell) else repr(cell).removesuffix(".0")
+    return "" if cell is None else str(cell)
 
 
 @dataclass(frozen=True)
@@ -46,6 +59,8 @@ class Sheet:
         Yields the places of some rows and their cells, from the top.
     to_text : callable
         Gives the name that a cell holds.
+    separator : str or None
+        What parts the cells in a text file.
     """
 
     source: str
@@ -53,6 +68,7 @@ class Sheet:
     header: Sequence[str]
     blocks: Callable[[], Iterator[tuple[Sequence[int], Cells]]]
     to_text: Callable[[Any], str]
+    separator: str | None = None
 
     def error(self, place: int, problem: str) -> ValueError:
         """Return the error for a ``problem`` in one row."""
@@ -73,23 +89,28 @@ class Sheet:
         text: Sequence[str],
         numeric: Sequence[str],
         to_number: Callable[[Any], float] = float,
-        prepare: Callable[[Cells], Cells] = lambda cells: cells,
+        *,
+        plain: bool = True,
     ) -> Columns:
         """Read the ``text`` and ``numeric`` columns.
 
-        Numeric cells go through ``prepare``, and those that ``float`` then refuses through
-        ``to_number``, which raises ``ValueError`` for one that it refuses too.
+        ``to_number`` raises ``ValueError`` for a cell that it refuses. If ``plain``, it agrees
+        with ``float`` wherever that works, which is much faster.
         """
         text_at, numeric_at = self.indices(text), self.indices(numeric)
         coders = [_Coder(self.to_text) for _ in text]
-        numbers, places = [np.empty((0, len(numeric)))], [np.empty(0, np.intp)]
+        numbers, places = array("d"), array("q")
         for where, cells in self.blocks():
             for coder, index in zip(coders, text_at, strict=True):
                 coder.add(cells[:, index].tolist())
-            numbers.append(self._numbers(where, prepare(cells[:, numeric_at]), numeric, to_number))
-            places.append(np.asarray(where, np.intp))
-        labels = {name: coder.labels() for name, coder in zip(text, coders, strict=True)}
-        return Columns(labels, np.concatenate(numbers), np.concatenate(places))
+            values = self._numbers(where, cells[:, numeric_at], numeric, to_number, plain)
+            numbers.frombytes(values.tobytes())
+            places.extend(where)
+        return Columns(
+            {name: coder.labels() for name, coder in zip(text, coders, strict=True)},
+            np.asarray(numbers).reshape(len(places), len(numeric)),
+            np.asarray(places, np.intp),
+        )
 
     def _numbers(
         self,
@@ -97,21 +118,20 @@ class Sheet:
         cells: Cells,
         names: Sequence[str],
         to_number: Callable[[Any], float],
+        plain: bool,
     ) -> NDArray[np.float64]:
-        with suppress(ValueError, TypeError):
-            return cells.astype(np.float64)
-        numbers = []
-        for index, cell in enumerate(cells.ravel().tolist()):
-            try:
-                numbers.append(float(cell))
-            except (ValueError, TypeError):
-                try:
-                    numbers.append(to_number(cell))
-                except ValueError:
-                    row, column = divmod(index, len(names))
-                    problem = f'{names[column]} "{str(cell)[:60]}" is not a number'
-                    raise self.error(places[row], problem) from None
-        return np.reshape(numbers, cells.shape)
+        if plain:
+            with suppress(ValueError, TypeError, OverflowError):
+                return cells.astype(np.float64)
+        flat, numbers = cells.ravel().tolist(), array("d")
+        try:
+            numbers.extend(map(to_number, flat))
+        except (ValueError, OverflowError) as error:
+            row, column = divmod(len(numbers), len(names))
+            cell = str(flat[len(numbers)])[:60]
+            problem = error if isinstance(error, NumeralError) else "is not a number"
+            raise self.error(places[row], f"{names[column]} {cell!r} {problem}") from None
+        return np.asarray(numbers)
 
 
 class _Coder(dict[Any, int]):

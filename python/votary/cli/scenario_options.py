@@ -1,0 +1,52 @@
+"""The SCENARIO argument and its options, for every command that reads one."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+_OPTIONS = {
+    "features": click.option(
+        "--features", metavar="FILE", help="The attributes that go with a CSV of runs."
+    ),
+    "cutoff": click.option(
+        "--cutoff", type=float, metavar="SECONDS", help="The time that each run was allowed."
+    ),
+    "maximize": click.option(
+        "--maximize/--minimize",
+        default=None,
+        help="The CSV holds a quality measure, of which more, or less, is better.",
+    ),
+    "measure": click.option(
+        "--measure", metavar="COLUMN", help="The CSV's column of times or qualities."
+    ),
+    "missing": click.option(
+        "--missing",
+        type=click.Choice(["refuse", "unsolved", "drop"]),
+        default="refuse",
+        help="If a run is missing: stop (the default), count it as unsolved, or drop its instance.",
+    ),
+    "decimal": click.option(
+        "--decimal",
+        type=click.Choice([".", ","]),
+        help="The CSV's decimal mark, if no number shows it.",
+    ),
+}
+
+
+def scenario_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add SCENARIO and its options to a command, which gets them as one ``scenario``."""
+
+    @functools.wraps(command)
+    def with_scenario(scenario: str, **arguments: Any) -> None:
+        from votary.scenario.reading import read_scenario
+
+        options = {name: arguments.pop(name) for name in _OPTIONS}
+        command(scenario=read_scenario(scenario, **options), **arguments)
+
+    for option in reversed(_OPTIONS.values()):
+        option(with_scenario)
+    return click.argument("scenario")(with_scenario)
