@@ -102,6 +102,7 @@ pub enum Op {
     AllDifferentExcept,
     DistinctRows,
     Count,
+    Position,
     NValues,
     Loads,
     Lex,
@@ -173,6 +174,11 @@ impl Expr {
     /// Both hold or neither does: reification.
     pub fn iff(self, other: Expr) -> Self {
         !Self::call(Op::Xor, [self, other])
+    }
+
+    /// The same condition, with the variables of `scope` in its scope whether or not they matter.
+    pub fn over(self, scope: impl IntoIterator<Item = Expr>) -> Self {
+        Self::call(Op::And, [self, Self::call(Op::Or, [true.into(), Self::sum(scope)])])
     }
 
     /// Calls `visit` on each direct operand.
@@ -249,7 +255,7 @@ impl Op {
         use Op::*;
         let arithmetic =
             matches!(self, Abs | Mul | Div | Mod | FloorDiv | FloorMod | Pow | Min | Max);
-        let measure = matches!(self, Count | NValues | CircuitLength | PeakLoad);
+        let measure = matches!(self, Count | Position | NValues | CircuitLength | PeakLoad);
         !(arithmetic || measure || matches!(self, If | Element | List | Bag))
     }
 }

@@ -35,6 +35,19 @@ pub struct Bin {
     pub high: Expr,
 }
 
+impl Block {
+    /// A block that is always present or, if `zero_ignored`, unless one of its lengths is zero.
+    pub fn new(sides: Vec<(Expr, Expr)>, zero_ignored: bool) -> Self {
+        let lengths = sides.iter().filter(|_| zero_ignored).map(|side| side.1.clone());
+        Self { present: Expr::call(Op::And, lengths), sides }
+    }
+}
+
+impl Bin {
+    /// The `low` of a bin that has only a capacity.
+    pub const NO_LOW: Expr = Expr::Const(i64::MIN);
+}
+
 fn list(items: impl IntoIterator<Item = Expr>) -> Expr {
     Expr::call(Op::List, items)
 }
@@ -66,6 +79,20 @@ impl Expr {
     /// `items[index]`, undefined outside the list.
     pub fn element(items: Vec<Expr>, index: Expr) -> Self {
         Self::call(Op::Element, [list(items), index])
+    }
+
+    /// The index of the first of `items` that equals `value`, undefined if none does.
+    pub fn position(items: Vec<Expr>, value: Expr) -> Self {
+        Self::call(Op::Position, [list(items), value])
+    }
+
+    /// Each of `items` plus `offset`, to make pointers count from zero.
+    pub fn shifted(items: Vec<Expr>, offset: i64) -> Vec<Expr> {
+        if offset == 0 {
+            items
+        } else {
+            items.into_iter().map(|item| item + offset.into()).collect()
+        }
     }
 
     /// `word` leads from `start` to one of `finals` by rows (from, value, to) of `transitions`.

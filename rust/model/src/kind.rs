@@ -136,7 +136,7 @@ impl Kind {
             Op::NValues => Self::NValues,
             Op::Permutation => Self::Cardinality,
             Op::Loads => Self::Packing,
-            Op::Element => Self::Element,
+            Op::Element | Op::Position => Self::Element,
             Op::Inverse => Self::Channel,
             Op::CircuitLength | Op::ArcCircuit => Self::Circuit,
             Op::PeakLoad => Self::Cumulative,

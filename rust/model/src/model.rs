@@ -133,11 +133,12 @@ impl Model {
         self.objective.as_ref()
     }
 
-    /// The names of the constraints whose meaning is not known, each once.
+    /// The names of the constraints and objectives whose meaning is not known, each once.
     pub fn unknown_kinds(&self) -> BTreeSet<&str> {
+        let unknown = self.forms.iter().filter(|form| form.kind() == Kind::Unknown).map(Form::expr);
         let mut names = BTreeSet::new();
-        for form in self.forms.iter().filter(|form| form.kind() == Kind::Unknown) {
-            form.expr().walk(&mut |part| {
+        for expr in unknown.chain(self.objective.iter().map(|objective| &objective.expr)) {
+            expr.walk(&mut |part| {
                 if let Expr::Name(name) = part {
                     names.insert(&**name);
                 }

@@ -1,7 +1,154 @@
 //! `votary._core.instances`.
 
-use pyo3::prelude::*;
+use std::fs::File;
+use std::io::BufWriter;
+use std::path::PathBuf;
 
-pub fn register(_module: &Bound<'_, PyModule>) -> PyResult<()> {
-    Ok(())
+use pyo3::exceptions::{PyOSError, PyValueError};
+use pyo3::prelude::*;
+use votary_formats::{COMPRESSION_SUFFIXES, Check, Format, Instance, ReadError, Value, Verdict};
+use votary_model::{Kind, Model, Sense};
+
+use crate::pool;
+
+/// An instance, which `votary.Instance` holds as its `core`.
+#[pyclass(frozen, name = "Instance", module = "votary._core.instances")]
+pub struct PyInstance(Instance);
+
+impl PyInstance {
+    pub fn model(&self) -> &Model {
+        self.0.model()
+    }
+}
+
+impl From<Model> for PyInstance {
+    fn from(model: Model) -> Self {
+        Self(model.into())
+    }
+}
+
+#[derive(FromPyObject)]
+enum PyValue {
+    Integer(i64),
+    Symbol(String),
+}
+
+/// The verdict, its reason and the objective's value.
+type PyCheck = (&'static str, String, Option<i64>);
+
+#[pymethods]
+impl PyInstance {
+    #[getter]
+    fn n_variables(&self) -> usize {
+        self.model().n_variables()
+    }
+
+    #[getter]
+    fn n_constraints(&self) -> usize {
+        self.model().n_constraints()
+    }
+
+    #[getter]
+    fn goal(&self) -> &'static str {
+        match self.model().objective().map(|objective| objective.sense) {
+            None => "satisfy",
+            Some(Sense::Minimize) => "minimize",
+            Some(Sense::Maximize) => "maximize",
+        }
+    }
+
+    fn variable_names(&self) -> Vec<String> {
+        self.model().variables().map(|var| self.model().name(var)).collect()
+    }
+
+    fn domains(&self) -> (Vec<Vec<(i64, i64)>>, Vec<u32>) {
+        let model = self.model();
+        let distinct = model.domains().iter().map(|domain| domain.intervals().to_vec());
+        (distinct.collect(), model.variables().map(|var| model.domain_id(var).0).collect())
+    }
+
+    fn scopes(&self) -> Vec<Vec<u32>> {
+        let scope = |constraint| self.model().scope(constraint).iter().map(|var| var.0).collect();
+        self.model().constraints().map(scope).collect()
+    }
+
+    fn kind_counts(&self) -> Vec<(&'static str, usize)> {
+        let mut counts: Vec<_> = Kind::ALL.iter().map(|kind| (kind.name(), 0)).collect();
+        for constraint in self.model().constraints() {
+            counts[self.model().kind(constraint) as usize].1 += 1;
+        }
+        counts
+    }
+
+    fn unknown_kinds(&self) -> Vec<&str> {
+        self.model().unknown_kinds().into_iter().collect()
+    }
+
+    fn check_output(&self, py: Python<'_>, output: &str) -> PyResult<PyCheck> {
+        pool::run(py, None, || unpack(self.0.check_output(output)))
+    }
+
+    fn check_values(&self, py: Python<'_>, values: Vec<(String, PyValue)>) -> PyResult<PyCheck> {
+        let convert = |(name, value)| match value {
+            PyValue::Integer(value) => (name, Value::Integer(value)),
+            PyValue::Symbol(symbol) => (name, Value::Symbol(symbol)),
+        };
+        let values: Vec<_> = values.into_iter().map(convert).collect();
+        pool::run(py, None, || unpack(self.0.check_values(&values)))
+    }
+}
+
+fn unpack(Check { verdict, objective }: Check) -> PyCheck {
+    match verdict {
+        Verdict::Valid => ("valid", String::new(), objective),
+        Verdict::Violated(reason) => ("violated", reason, objective),
+        Verdict::Undecided(reason) => ("undecided", reason, objective),
+    }
+}
+
+/// As Python's own file functions would raise it.
+pub fn read_error(error: ReadError) -> PyErr {
+    match error {
+        ReadError::Io { path, source } => {
+            let message = source.to_string();
+            let reason = message.split(" (os error").next().unwrap_or_default().to_owned();
+            PyOSError::new_err((source.raw_os_error(), reason, path.into_os_string()))
+        }
+        invalid => PyValueError::new_err(invalid.to_string()),
+    }
+}
+
+// Reading runs in the pool, whose stacks have room for the deepest nesting.
+#[pyfunction]
+fn read(py: Python<'_>, path: PathBuf) -> PyResult<PyInstance> {
+    pool::run(py, None, || votary_formats::read(&path))?.map(PyInstance).map_err(read_error)
+}
+
+#[pyfunction]
+fn parse_xcsp3(py: Python<'_>, text: &str) -> PyResult<PyInstance> {
+    let instance = pool::run(py, None, || Format::Xcsp3.parse(text.as_bytes()))?;
+    instance.map(PyInstance).map_err(|error| PyValueError::new_err(error.message))
+}
+
+#[pyfunction]
+fn format_of(py: Python<'_>, path: PathBuf) -> PyResult<&'static str> {
+    py.detach(|| Format::of_file(&path)).map(Format::name).map_err(read_error)
+}
+
+#[pyfunction]
+fn decompress(py: Python<'_>, path: PathBuf, target: PathBuf) -> PyResult<()> {
+    let file = File::create(&target)
+        .map_err(|source| read_error(ReadError::Io { path: target, source }))?;
+    let mut file = BufWriter::with_capacity(1 << 18, file);
+    py.detach(|| votary_formats::decompress(&path, &mut file)).map_err(read_error)
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<PyInstance>()?;
+    module.add("COMPRESSION_SUFFIXES", COMPRESSION_SUFFIXES)?;
+    module.add("SUFFIXES", Format::SUFFIXES.iter().map(|entry| entry.0).collect::<Vec<_>>())?;
+    module.add_function(wrap_pyfunction!(read, module)?)?;
+    module.add_function(wrap_pyfunction!(parse_xcsp3, module)?)?;
+    module.add_function(wrap_pyfunction!(format_of, module)?)?;
+    module.add_function(wrap_pyfunction!(decompress, module)?)
 }

@@ -135,6 +135,9 @@ fn call_global(op: Op, operands: &[Expr], values: &[i64], scratch: &mut Scratch)
     let number = |operand: &[i64]| usize::try_from(*operand.first()?).ok();
     let truth = match (op, operands) {
         (Op::Count, _) => return Some(counting::count(first, second)),
+        (Op::Position, _) => {
+            return (0..).zip(first).find(|item| [*item.1] == *second).map(|item| item.0);
+        }
         (Op::NValues, _) => return Some(counting::n_values(first, second)),
         (Op::CircuitLength, _) => return Some(routing::circuit_length(first)),
         (Op::PeakLoad, _) => return scheduling::peak_load(first, pairs),

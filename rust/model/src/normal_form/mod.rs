@@ -7,7 +7,7 @@ mod linear;
 mod logic;
 
 use crate::shape::shape;
-use crate::{Domain, Expr, Op, Scratch, VarId};
+use crate::{Domain, Expr, Kind, Op, Scratch, VarId};
 
 /// A product with a larger constant stays a product, so that it overflows as written.
 const LARGEST_FOLDED_FACTOR: u64 = 1 << 31;
@@ -37,6 +37,7 @@ impl Normaliser<'_> {
         }
         match (op, operands.as_mut_slice()) {
             (Op::Not, [_]) => self.negate(operands.remove(0)),
+            (Op::Global(kind), [only]) if Kind::of(only) == kind => operands.remove(0),
             (Op::And | Op::Or, _) => logic::connect(op, operands),
             (Op::Xor, [_, _]) | (Op::AllEqual, [_, _]) => {
                 let (second, first) = (operands.remove(1), operands.remove(0));
@@ -82,8 +83,10 @@ fn is_total(expr: &Expr) -> bool {
     let mut total = true;
     expr.walk(&mut |part| {
         use Op::*;
-        total &=
-            !matches!(part, Expr::Call(Mul | Div | Mod | FloorDiv | FloorMod | Pow | Element, _));
+        total &= !matches!(
+            part,
+            Expr::Call(Mul | Div | Mod | FloorDiv | FloorMod | Pow | Element | Position, _)
+        );
     });
     total
 }

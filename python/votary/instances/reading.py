@@ -1,0 +1,60 @@
+"""From a file or a model in memory to an instance."""
+
+from __future__ import annotations
+
+import logging
+import os
+from importlib import import_module
+from typing import Any, TypeAlias
+
+from votary._core import instances as _core
+from votary.instances.instance import Instance
+
+InstanceSource: TypeAlias = "str | os.PathLike[str] | Instance | Any"
+"""A path, an instance, a ``cpmpy.Model`` or a CP-SAT ``CpModel``."""
+
+# By package and class name, so that neither library is imported to ask.
+_ADAPTERS = {("cpmpy", "Model"): "cpmpy_model", ("ortools", "CpModel"): "cpsat_model"}
+
+_log = logging.getLogger("votary")
+
+
+def read_instance(path: str | os.PathLike[str]) -> Instance:
+    """Read a constraint instance from a file, plain or compressed.
+
+    Parameters
+    ----------
+    path
+        An XCSP3, XCSP 2, FlatZinc, Minion or DIMACS CNF file.
+
+    Raises
+    ------
+    ValueError
+        If the content is not a valid instance; the message names the file and the line.
+    OSError
+        If the file cannot be read.
+    """
+    core = _core.read(path)
+    if unknown := core.unknown_kinds():
+        _log.warning(
+            "%s: counted by their variables alone, since their meaning is not known: %s",
+            os.fspath(path),
+            ", ".join(unknown),
+        )
+    return Instance(core)
+
+
+def as_instance(source: InstanceSource) -> Instance:
+    """Make an instance of a path, a ``cpmpy.Model`` or a CP-SAT ``CpModel``, unless it is one."""
+    if isinstance(source, Instance):
+        return source
+    if isinstance(source, str | os.PathLike):
+        return read_instance(source)
+    for base in type(source).__mro__:
+        if adapter := _ADAPTERS.get((base.__module__.partition(".")[0], base.__name__)):
+            instance: Instance = import_module(f"votary.adapters.{adapter}").to_instance(source)
+            return instance
+    raise TypeError(
+        "expected a path, an Instance, a cpmpy.Model or a CP-SAT CpModel, "
+        f"not {type(source).__name__}"
+    )

@@ -1,0 +1,40 @@
+//! A model, with what it takes to read solutions in its format's terms.
+
+use votary_model::Model;
+
+use crate::xcsp3;
+
+/// The bound given to an integer that a file leaves unbounded, as most solvers have it.
+pub(crate) const UNBOUNDED: i64 = i32::MAX as i64;
+
+/// An instance as read from a file.
+#[derive(Debug)]
+pub struct Instance {
+    pub(crate) model: Model,
+    pub(crate) notation: Notation,
+}
+
+/// How solvers print a solution.
+#[derive(Debug)]
+pub(crate) enum Notation {
+    /// By the names of the model's variables only.
+    Names,
+    /// As `v` lines of one value per variable.
+    Values,
+    /// As `v` lines of signed variable numbers.
+    Literals,
+    Xcsp3(xcsp3::Variables),
+}
+
+impl Instance {
+    /// Its variables and constraints.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+}
+
+impl From<Model> for Instance {
+    fn from(model: Model) -> Self {
+        Self { model, notation: Notation::Names }
+    }
+}

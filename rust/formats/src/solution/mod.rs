@@ -1,0 +1,151 @@
+//! Checks a solver's solution against the instance.
+
+mod completion;
+mod printed;
+
+use rustc_hash::FxHashMap;
+use votary_model::{ConstraintId, Domain, Expr, Kind, Scratch, VarId};
+
+use crate::Instance;
+use crate::instance::{Notation, UNBOUNDED};
+
+/// Whether an assignment is a solution.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// It satisfies every constraint.
+    Valid,
+    /// It breaks the domain or constraint described.
+    Violated(String),
+    /// It breaks nothing that could be checked, but not everything could, for the reason given.
+    Undecided(String),
+}
+
+/// The outcome of a check.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Check {
+    /// Whether it is a solution.
+    pub verdict: Verdict,
+    /// The objective's value, where there is one and the assignment decides it.
+    pub objective: Option<i64>,
+}
+
+/// A value given to a variable by name.
+#[derive(Clone, Debug)]
+pub enum Value {
+    /// An integer, or a truth value as 0 or 1.
+    Integer(i64),
+    /// A value of a symbolic domain.
+    Symbol(String),
+}
+
+/// Values for some variables, in any order.
+type Assignment = Vec<(VarId, i64)>;
+
+impl Instance {
+    /// Checks the last solution in a solver's output, printed as is usual for the format.
+    pub fn check_output(&self, output: &str) -> Check {
+        match printed::last_solution(self, output) {
+            Ok(Some(assignment)) => self.check(assignment),
+            Ok(None) => undecided("the output holds no solution".into()),
+            Err(fault) => {
+                undecided(format!("the solution cannot be read: {}", fault.into_message()))
+            }
+        }
+    }
+
+    /// Checks values given by the variables' names.
+    pub fn check_values(&self, values: &[(String, Value)]) -> Check {
+        let named: FxHashMap<_, _> =
+            self.model.variables().map(|var| (self.model.name(var), var)).collect();
+        let assignment = values.iter().map(|(name, value)| {
+            let value = match (value, &self.notation) {
+                (Value::Integer(value), _) => Some(*value),
+                (Value::Symbol(symbol), Notation::Xcsp3(variables)) => variables.symbol(symbol),
+                _ => None,
+            };
+            let var =
+                named.get(name).ok_or_else(|| format!("the instance has no variable {name:?}"))?;
+            Ok((*var, value.ok_or_else(|| format!("the value of {name:?} is not understood"))?))
+        });
+        assignment
+            .collect::<Result<_, _>>()
+            .map_or_else(undecided, |assignment| self.check(assignment))
+    }
+
+    fn check(&self, assignment: Assignment) -> Check {
+        let model = &self.model;
+        let violated = |reason| Check { verdict: Verdict::Violated(reason), objective: None };
+        let mut known = vec![None; model.n_variables()];
+        for (var, value) in assignment {
+            if known[var.index()].replace(value).is_some_and(|earlier| earlier != value) {
+                return violated(format!("{} is given two values", model.name(var)));
+            }
+        }
+        completion::complete(model, &mut known);
+        let outside = |&var: &VarId| {
+            known[var.index()].is_some_and(|value| !admits(model.domain(var), value))
+        };
+        if let Some(var) = model.variables().find(outside) {
+            return violated(format!("{} is outside its domain", self.describe(&[var], &known)));
+        }
+
+        let (mut tuple, mut scratch) = (Vec::new(), Scratch::default());
+        let mut doubt = None;
+        for constraint in model.constraints() {
+            let (scope, form) = (model.scope(constraint), model.form(model.form_of(constraint)));
+            tuple.clear();
+            tuple.extend(scope.iter().map_while(|var| known[var.index()]));
+            if form.kind() == Kind::Unknown {
+                doubt
+                    .get_or_insert_with(|| format!("{} cannot be checked", self.label(constraint)));
+            } else if let Some(&missing) = scope.get(tuple.len()) {
+                doubt.get_or_insert_with(|| format!("{} has no value", model.name(missing)));
+            } else if !form.allows(&tuple, &mut scratch) {
+                return violated(format!(
+                    "{} fails for {}",
+                    self.label(constraint),
+                    self.describe(scope, &known)
+                ));
+            }
+        }
+        Check {
+            verdict: doubt.map_or(Verdict::Valid, Verdict::Undecided),
+            objective: self.objective(&known),
+        }
+    }
+
+    fn objective(&self, known: &[Option<i64>]) -> Option<i64> {
+        let expr = &self.model.objective()?.expr;
+        let mut decided = true;
+        expr.walk(&mut |part: &Expr| {
+            decided &= part.as_var().is_none_or(|var| known[var.index()].is_some())
+        });
+        let values: Vec<_> = known.iter().map(|value| value.unwrap_or(0)).collect();
+        expr.evaluate(&values, &mut Scratch::default()).filter(|_| decided)
+    }
+
+    fn label(&self, constraint: ConstraintId) -> String {
+        format!("constraint {} ({})", constraint.index() + 1, self.model.kind(constraint).name())
+    }
+
+    fn describe(&self, scope: &[VarId], known: &[Option<i64>]) -> String {
+        const SHOWN: usize = 8;
+        let pair =
+            |&var: &VarId| Some(format!("{} = {}", self.model.name(var), known[var.index()]?));
+        let pairs: Vec<_> = scope.iter().take(SHOWN).filter_map(pair).collect();
+        let listed = if scope.is_empty() { "any values".into() } else { pairs.join(", ") };
+        if scope.len() > SHOWN { listed + ", ..." } else { listed }
+    }
+}
+
+fn undecided(reason: String) -> Check {
+    Check { verdict: Verdict::Undecided(reason), objective: None }
+}
+
+/// As `contains`, but a bound that stands for none stops nothing.
+fn admits(domain: &Domain, value: i64) -> bool {
+    let (low, high) = domain.bounds().unwrap_or_default();
+    domain.contains(value)
+        || (low == -UNBOUNDED && value < low)
+        || (high == UNBOUNDED && value > high)
+}

@@ -1,0 +1,93 @@
+//! Finds and reads the last solution in a solver's output.
+
+use votary_model::{Model, VarId};
+
+use super::Assignment;
+use crate::Instance;
+use crate::array::Expansion;
+use crate::cursor::Cursor;
+use crate::error::{Result, fault, same_length};
+use crate::instance::Notation;
+use crate::xcsp3::Variables;
+
+pub(super) fn last_solution(instance: &Instance, output: &str) -> Result<Option<Assignment>> {
+    match &instance.notation {
+        Notation::Names => Ok(None),
+        Notation::Values => values(&instance.model, &value_lines(output)),
+        Notation::Literals => literals(&instance.model, &value_lines(output)),
+        Notation::Xcsp3(variables) => {
+            let lines = value_lines(output);
+            instantiation(variables, if lines.contains("<instantiation") { &lines } else { output })
+        }
+    }
+}
+
+/// The content of the lines that start with `v`.
+fn value_lines(output: &str) -> String {
+    let contents = output.lines().filter_map(|line| line.trim_start().strip_prefix('v'));
+    contents.filter(|content| content.starts_with([' ', '\t'])).collect()
+}
+
+fn integers(text: &str) -> Result<Vec<i64>> {
+    let cursor = &mut Cursor::new(text);
+    std::iter::from_fn(|| (!cursor.at_end()).then(|| cursor.integer())).collect()
+}
+
+fn values(model: &Model, text: &str) -> Result<Option<Assignment>> {
+    let values = integers(text)?;
+    let Some(last) = values.chunks(model.n_variables().max(1)).last() else { return Ok(None) };
+    same_length(model.n_variables(), last.len(), "values")?;
+    Ok(Some(model.variables().zip(last.iter().copied()).collect()))
+}
+
+fn literals(model: &Model, text: &str) -> Result<Option<Assignment>> {
+    let literals = integers(text)?;
+    let last = literals.split_inclusive(|&literal| literal == 0).next_back();
+    let assign = |&literal: &i64| match literal.unsigned_abs() {
+        number if number <= model.n_variables() as u64 => {
+            Ok((VarId(number as u32 - 1), (literal > 0).into()))
+        }
+        number => Err(fault!("the instance has no variable {number}")),
+    };
+    last.map(|last| last.iter().filter(|&&literal| literal != 0).map(assign).collect()).transpose()
+}
+
+fn instantiation(variables: &Variables, text: &str) -> Result<Option<Assignment>> {
+    let Some(start) = text.rfind("<instantiation") else { return Ok(None) };
+    let part = |name: &str| {
+        let inside = text[start..]
+            .split_once(&format!("<{name}>"))
+            .and_then(|(_, rest)| rest.split_once("</"));
+        inside.map(|(inside, _)| Cursor::new(inside)).ok_or_else(|| fault!("it lacks <{name}>"))
+    };
+    let (mut list, mut printed) = (part("list")?, part("values")?);
+    let (mut cells, mut values) = (Vec::new(), Vec::new());
+    let (mut listed, mut given) = (Expansion::default(), Expansion::default());
+    while !list.at_end() {
+        let name = list.name()?;
+        let array =
+            variables.array(name).ok_or_else(|| fault!("the instance has no variable {name:?}"))?;
+        let slice = array.slice(name, &mut list)?;
+        listed.grow(slice.cells().len())?;
+        cells.extend(slice.cells().map(|cell| array.variable(cell)));
+    }
+    while !printed.at_end() {
+        let value = if printed.eat("*") {
+            None
+        } else if printed.at_name() {
+            let name = printed.name()?;
+            Some(variables.symbol(name).ok_or_else(|| fault!("{name:?} is not a value"))?)
+        } else {
+            Some(printed.integer()?)
+        };
+        let copies = if printed.eat_adjacent("x") { printed.natural()? } else { 1 };
+        given.grow(copies)?;
+        values.extend(std::iter::repeat_n(value, copies));
+    }
+    // Some solvers print a star for each cell that has no domain, and some print nothing.
+    if cells.len() != values.len() {
+        cells.retain(Option::is_some);
+    }
+    same_length(cells.len(), values.len(), "values")?;
+    Ok(Some(cells.into_iter().zip(values).filter_map(|(var, value)| var.zip(value)).collect()))
+}

@@ -1,0 +1,211 @@
+//! Declarations of variables and arrays, and references to them.
+
+use rustc_hash::FxHashMap;
+use votary_model::{Builder, Domain, DomainId, Indexing, VarId};
+
+use crate::array::{Slice, count_cells};
+use crate::cursor::Cursor;
+use crate::error::{Result, fault};
+use crate::instance::UNBOUNDED;
+use crate::xml::{Element, whole};
+
+/// An array, or with no dimensions a variable.
+#[derive(Debug)]
+pub(crate) struct Array {
+    shape: Box<[usize]>,
+    first: VarId,
+    /// Each cell's variable, if some cells have none.
+    sparse: Option<Box<[Option<VarId>]>>,
+}
+
+impl Array {
+    #[inline]
+    pub fn variable(&self, cell: usize) -> Option<VarId> {
+        self.sparse.as_ref().map_or(Some(VarId(self.first.0 + cell as u32)), |cells| cells[cell])
+    }
+
+    /// Reads the brackets after the array's name.
+    #[inline]
+    pub fn slice<'a>(&'a self, name: &'a str, cursor: &mut Cursor) -> Result<Slice<'a>> {
+        slice(name, &self.shape, cursor)
+    }
+}
+
+/// The names that an instance declares.
+#[derive(Debug, Default)]
+pub(crate) struct Variables {
+    arrays: FxHashMap<Box<str>, Array>,
+    /// Symbolic values, numbered in order of appearance.
+    symbols: FxHashMap<Box<str>, i64>,
+}
+
+impl Variables {
+    #[inline]
+    pub fn array(&self, name: &str) -> Option<&Array> {
+        self.arrays.get(name)
+    }
+
+    pub fn symbol(&self, name: &str) -> Option<i64> {
+        self.symbols.get(name).copied()
+    }
+
+    pub(super) fn declare(&mut self, element: &Element, builder: &mut Builder) -> Result<()> {
+        let shape = match element.name() {
+            "var" => Vec::new(),
+            "array" => whole(&element.required("size")?, shape)?,
+            _ => return Err(element.unexpected("<var> or <array>")),
+        };
+        let name = element.required("id")?;
+        let name = whole(&name, Cursor::name)?;
+        let symbolic = match element.attribute("type")?.as_deref() {
+            None | Some("integer") => false,
+            Some("symbolic") => true,
+            Some(other) => {
+                return Err(fault!(
+                    "{name:?} is of type {other:?}; only integer and symbolic are read"
+                ));
+            }
+        };
+        if element.integer("startIndex")?.is_some_and(|start| start != 0) {
+            return Err(fault!("{name:?} has a startIndex; only arrays that start at 0 are read"));
+        }
+        let cells = count_cells(&shape)?;
+        let mut sparse = None;
+        let first = match self.domains(element, name, &shape, symbolic, builder)? {
+            Domains::Same(domain) if shape.is_empty() => builder.variable(name, domain)?,
+            Domains::Same(domain) => builder.array(name, &shape, Indexing::Brackets, domain)?,
+            Domains::Each(domains) => {
+                debug_assert_eq!(domains.len(), cells);
+                let first = builder.sparse_array(name, &shape, Indexing::Brackets, &domains)?;
+                let mut ids = (first.0..).map(VarId);
+                let variables = domains.iter().map(|domain| domain.and_then(|_| ids.next()));
+                sparse = domains.contains(&None).then(|| variables.collect());
+                first
+            }
+        };
+        match self.arrays.insert(name.into(), Array { shape: shape.into(), first, sparse }) {
+            Some(_) => Err(fault!("{name:?} is declared twice")),
+            None => Ok(()),
+        }
+    }
+
+    fn domains(
+        &mut self,
+        element: &Element,
+        name: &str,
+        shape: &[usize],
+        symbolic: bool,
+        builder: &mut Builder,
+    ) -> Result<Domains> {
+        if let Some(original) = element.attribute("as")? {
+            return self.domains_of(&original, shape, builder);
+        }
+        if element.children.is_empty() || shape.is_empty() {
+            return Ok(Domains::Same(builder.domain(self.values(&element.text, symbolic)?)));
+        }
+        let mut domains = vec![None; shape.iter().product()];
+        let mut others = None;
+        for part in element.all("domain") {
+            let domain =
+                self.values(&part.text, symbolic).map_err(|fault| fault.at(part.offset))?;
+            let domain = Some(builder.domain(domain));
+            let targets = part.required("for")?;
+            let cursor = &mut Cursor::new(&targets);
+            while !cursor.at_end() {
+                if cursor.eat_keyword("others") {
+                    others = domain;
+                    continue;
+                }
+                let cells = cursor.expect(name).and_then(|()| slice(name, shape, cursor));
+                for cell in cells.map_err(|fault| fault.at(part.offset))?.cells() {
+                    if std::mem::replace(&mut domains[cell], domain).is_some() {
+                        return Err(
+                            fault!("a cell of {name:?} is given two domains").at(part.offset)
+                        );
+                    }
+                }
+            }
+        }
+        Ok(Domains::Each(domains.into_iter().map(|domain| domain.or(others)).collect()))
+    }
+
+    /// The domains that `as="original"` copies.
+    fn domains_of(&self, original: &str, shape: &[usize], builder: &Builder) -> Result<Domains> {
+        let array = self.array(original).ok_or_else(|| fault!("{original:?} is not declared"))?;
+        let domain = |cell| array.variable(cell).map(|var| builder.model().domain_id(var));
+        let mut domains = (0..array.shape.iter().product()).map(domain);
+        if *array.shape == *shape && !shape.is_empty() {
+            return Ok(Domains::Each(domains.collect()));
+        }
+        let first =
+            domains.next().flatten().filter(|&first| domains.all(|other| other == Some(first)));
+        first.map(Domains::Same).ok_or_else(|| fault!("{original:?} has no single domain to copy"))
+    }
+
+    fn values(&mut self, text: &str, symbolic: bool) -> Result<Domain> {
+        if !symbolic {
+            return domain(text);
+        }
+        Ok(Domain::from_values(text.split_ascii_whitespace().map(|symbol| {
+            let next = self.symbols.len() as i64;
+            *self.symbols.entry(symbol.into()).or_insert(next)
+        })))
+    }
+}
+
+enum Domains {
+    Same(DomainId),
+    Each(Vec<Option<DomainId>>),
+}
+
+/// Integers and ranges, such as `1 3..5 9..+infinity`.
+pub(crate) fn domain(text: &str) -> Result<Domain> {
+    let bound = |cursor: &mut Cursor| match cursor.peek() {
+        Some(b'-') if cursor.eat("-infinity") => Ok(-UNBOUNDED),
+        Some(b'+' | b'i') if cursor.eat("+infinity") || cursor.eat("infinity") => Ok(UNBOUNDED),
+        _ => cursor.integer(),
+    };
+    let cursor = &mut Cursor::new(text);
+    let mut intervals = Vec::new();
+    while !cursor.at_end() {
+        let low = bound(cursor)?;
+        let high = if cursor.eat("..") { bound(cursor)? } else { low };
+        if high < low {
+            return Err(fault!("the range {low}..{high} runs backwards"));
+        }
+        intervals.push((low, high));
+    }
+    Ok(Domain::from_intervals(intervals))
+}
+
+fn shape(cursor: &mut Cursor) -> Result<Vec<usize>> {
+    let mut shape = Vec::new();
+    while shape.is_empty() || !cursor.at_end() {
+        cursor.expect("[")?;
+        shape.push(cursor.natural()?);
+        cursor.expect("]")?;
+    }
+    Ok(shape)
+}
+
+#[inline]
+fn slice<'a>(name: &'a str, shape: &'a [usize], cursor: &mut Cursor) -> Result<Slice<'a>> {
+    let mut slice = Slice::of(name, shape);
+    while cursor.eat_adjacent("[") {
+        if cursor.eat("]") {
+            slice.span(None)?;
+            continue;
+        }
+        let first = cursor.natural()?;
+        if cursor.eat("..") {
+            slice.span(Some(first..cursor.natural()?.saturating_add(1)))?;
+        } else {
+            slice.index(first)?;
+        }
+        cursor.expect("]")?;
+    }
+    if !slice.is_complete() {
+        return Err(fault!("{name:?} needs {} pairs of brackets", shape.len()));
+    }
+    Ok(slice)
+}
