@@ -110,6 +110,15 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// A name that may hold hyphens, for the formats that have no infix minus.
+    #[inline]
+    pub fn hyphenated(&mut self) -> Result<&'a str> {
+        if !self.at_name() {
+            return Err(self.unexpected("a name"));
+        }
+        Ok(self.take_while(|byte| is_in_name(byte) || byte == b'-'))
+    }
+
     /// Consumes `keyword` if it comes next as a whole name.
     #[inline]
     pub fn eat_keyword(&mut self, keyword: &str) -> bool {

@@ -79,7 +79,9 @@ impl Reader {
                 supports: semantics == "supports",
             },
             other => {
-                return Err(fault!("expected the semantics supports or conflicts, found {other:?}"));
+                return Err(fault!(
+                    "expected the semantics supports or conflicts, found {other:?}"
+                ));
             }
         };
         declare(&mut self.definitions, element, definition)

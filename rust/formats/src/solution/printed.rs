@@ -64,7 +64,7 @@ fn instantiation(variables: &Variables, text: &str) -> Result<Option<Assignment>
     let (mut cells, mut values) = (Vec::new(), Vec::new());
     let (mut listed, mut given) = (Expansion::default(), Expansion::default());
     while !list.at_end() {
-        let name = list.name()?;
+        let name = list.hyphenated()?;
         let array =
             variables.array(name).ok_or_else(|| fault!("the instance has no variable {name:?}"))?;
         let slice = array.slice(name, &mut list)?;
@@ -75,7 +75,7 @@ fn instantiation(variables: &Variables, text: &str) -> Result<Option<Assignment>
         let value = if printed.eat("*") {
             None
         } else if printed.at_name() {
-            let name = printed.name()?;
+            let name = printed.hyphenated()?;
             Some(variables.symbol(name).ok_or_else(|| fault!("{name:?} is not a value"))?)
         } else {
             Some(printed.integer()?)

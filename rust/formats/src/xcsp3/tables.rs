@@ -242,6 +242,6 @@ fn value(cursor: &mut Cursor, variables: &Variables) -> Result<i64> {
     if !cursor.at_name() {
         return cursor.integer();
     }
-    let name = cursor.name()?;
+    let name = cursor.hyphenated()?;
     variables.symbol(name).ok_or_else(|| fault!("{name:?} is not a value of any variable"))
 }

@@ -102,7 +102,7 @@ impl<'r> Terms<'r> {
                 rows.push(self.open_sets(items)?);
                 continue;
             }
-            let name = cursor.name()?;
+            let name = cursor.hyphenated()?;
             let shape = self.reference(name, cursor, &mut items)?;
             same_length(shape.cells, items.len(), "variables in the matrix")?;
             rows.extend(items.chunks(shape.width.max(1)).map(<[Expr]>::to_vec));
@@ -116,7 +116,7 @@ impl<'r> Terms<'r> {
 
     pub fn next_condition(&mut self, cursor: &mut Cursor) -> Result<Condition> {
         cursor.expect("(")?;
-        let operator = cursor.name()?.to_ascii_lowercase();
+        let operator = cursor.hyphenated()?.to_ascii_lowercase();
         if functional::relation(&operator).is_none() && !matches!(&*operator, "in" | "notin") {
             return Err(fault!("{operator:?} is not an operator of a condition"));
         }
@@ -135,7 +135,7 @@ impl<'r> Terms<'r> {
             if next == b'%' {
                 self.append(cursor, items)?;
             } else if cursor.at_name() {
-                let name = cursor.name()?;
+                let name = cursor.hyphenated()?;
                 if self.variables.array(name).is_some() {
                     self.reference(name, cursor, items)?;
                 }
@@ -152,7 +152,7 @@ impl<'r> Terms<'r> {
     /// Reads one token or expression, which may stand for any number of items.
     pub fn append(&mut self, cursor: &mut Cursor, items: &mut Vec<Expr>) -> Result<()> {
         if cursor.at_name() {
-            let name = cursor.name()?;
+            let name = cursor.hyphenated()?;
             if cursor.eat("(") {
                 let mut operands = Vec::with_capacity(2);
                 cursor.each_until(")", |cursor| self.append(cursor, &mut operands))?;

@@ -56,7 +56,7 @@ impl Variables {
             _ => return Err(element.unexpected("<var> or <array>")),
         };
         let name = element.required("id")?;
-        let name = whole(&name, Cursor::name)?;
+        let name = whole(&name, Cursor::hyphenated)?;
         let symbolic = match element.attribute("type")?.as_deref() {
             None | Some("integer") => false,
             Some("symbolic") => true,
