@@ -1,1 +1,5 @@
-"""Choosing an algorithm for an instance: costs, panels, the vote and the model file."""
+"""Choosing an algorithm for an instance. See docs/selection.md."""
+
+from votary.selection.selector import Selector, fixed_schedule
+
+__all__ = ["Selector", "fixed_schedule"]

@@ -1,1 +1,29 @@
 //! Votes, presolvers and schedules over a portfolio of algorithms.
+//!
+//! Attributes go through one `scale` to bytes, and scores become `targets`. The `members`
+//! learn one from the other and `vote`. The training instances that the forests find
+//! similar to a new one decide its `schedule`.
+
+mod error;
+mod matrix;
+mod members;
+
+mod probe;
+mod scale;
+mod schedule;
+mod selector;
+mod targets;
+mod vote;
+
+pub use error::{Error, Result};
+pub use matrix::Matrix;
+pub use members::NAMES as MEMBERS;
+pub use probe::Probe;
+pub use schedule::{Slice, Timing};
+pub use selector::Selector;
+pub use targets::Measure;
+pub use vote::Vote;
+
+pub(crate) fn knob(name: &str, default: f32) -> f32 {
+    std::env::var(name).map_or(default, |value| value.parse().unwrap())
+}

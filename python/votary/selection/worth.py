@@ -1,0 +1,140 @@
+"""Which groups of attributes are worth the time that measuring them takes."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from votary._core.selection import probe
+from votary.scenario.table import PAR_FACTOR, Scenario, with_requirements
+
+Floats = NDArray[np.float64]
+
+
+def knob(name, default):
+    return float(os.environ.get(name, default))
+
+
+# Attributes whose predictions beat chance by fewer standard errors carry no signal.
+_LEAST_SIGNAL = 1.5
+
+# Before the evidence, attributes are taken to close this share of the gap, give or take as much.
+_USUAL_WORTH = 0.25
+
+# A group that costs less than this share of the gap is kept without a trial.
+_NEGLIGIBLE = 0.01
+
+
+class Trial(NamedTuple):
+    """Cross-validated picks from some groups of attributes."""
+
+    groups: tuple[str, ...]
+    columns: list[int]
+    scores: Floats
+    signal: float
+    importances: list[float]
+
+
+class Appraiser:
+    """Tries sets of groups on the instances that something solves. Times are in cutoffs."""
+
+    def __init__(
+        self, scenario: Scenario, single_best: int, seed: int, threads: int | None
+    ) -> None:
+        self._scenario, self._seed, self._threads = scenario, seed, threads
+        self._rows = np.flatnonzero(scenario.solved.any(axis=1))
+        self.scores: Floats = scenario.scores[self._rows] / (scenario.cutoff or 1.0)
+        self._baseline = self.scores[:, single_best]
+
+    def attributes(self, columns: list[int]) -> Floats:
+        """Return these columns of the attributes."""
+        return self._scenario.features[self._rows][:, columns]
+
+    def trial(self, groups: Iterable[str]) -> Trial:
+        """Cross-validate on those of ``groups`` that give attributes, and all that they require."""
+        scenario, provided = self._scenario, self._scenario.feature_groups
+        paid = with_requirements(filter(provided.get, groups), scenario.feature_requires)
+        names = {name for group in paid for name in provided[group]}
+        columns = [at for at, name in enumerate(scenario.feature_names) if name in names]
+        in_order = tuple(group for group in provided if group in paid)
+        if not columns or len(self._rows) < 2:
+            return Trial(in_order, columns, self._baseline, 0.0, [0.0] * len(columns))
+        picks, signal, importances = probe(
+            self.attributes(columns),
+            self.scores,
+            scenario.cutoff is not None,
+            self._seed,
+            self._threads,
+        )
+        scores = self.scores[np.arange(len(picks)), picks]
+        return Trial(in_order, columns, scores, signal, importances)
+
+    def best_trial(self) -> Trial:
+        """Drop the groups that do not pay, the dearest first; all, if the rest does not pay."""
+        nothing = self.trial(())
+        if (self._baseline == self.scores.min(axis=1)).all():
+            return nothing
+        best = self.trial(self._scenario.feature_groups)
+        if best.signal < knob("SIGNAL", _LEAST_SIGNAL):
+            return nothing
+        if self._scenario.cutoff is None:
+            return best
+        prices = self._scenario.feature_costs[self._rows].sum(axis=0)
+        for _, group in sorted(zip(-prices, self._scenario.feature_groups, strict=True)):
+            best = self._without(best, group)
+        return best if self._pays(best, nothing) else nothing
+
+    def timing(self, trial: Trial) -> tuple[list[float], list[float]]:
+        """Return each instance's time to measure, and its likely score without a presolver."""
+        seconds, presolved = self._measuring(trial.groups)
+        # On a new family the pick may do no better than the single best.
+        mix = knob("MIX", 0.5)
+        picked = np.minimum(trial.scores * mix + self._baseline * (1 - mix), knob("UCAP", 10))
+        return seconds.tolist(), (seconds + np.where(presolved, 0.0, picked)).tolist()
+
+    def _without(self, trial: Trial, group: str) -> Trial:
+        """Return the trial without ``group`` and all that needs it, unless those pay."""
+        provided, requires = self._scenario.feature_groups, self._scenario.feature_requires
+        rest = [x for x in trial.groups if group not in with_requirements([x], requires)]
+        rest = list(filter(provided.get, rest))
+        if not rest or self._price(trial, rest) <= knob("NEGL", _NEGLIGIBLE) * self._gap():
+            return trial
+        cheaper = self.trial(rest)
+        return trial if self._pays(trial, cheaper) else cheaper
+
+    def _pays(self, dearer: Trial, cheaper: Trial) -> bool:
+        """Tell whether the extra attributes of ``dearer`` gain more than they cost.
+
+        A few timeouts decide the measured gain, so as far as it is uncertain it gives way to a
+        guess from the attributes' importance.
+        """
+        gains = cheaper.scores - dearer.scores
+        extra = ~np.isin(dearer.columns, cheaper.columns)
+        guess = _USUAL_WORTH * self._gap() * float(np.dot(dearer.importances, extra))
+        noise = gains.var() / len(gains)
+        trust = guess**2 / (guess**2 + noise) if noise else 1.0
+        return bool(guess + trust * (gains.mean() - guess) > self._price(dearer, cheaper.groups))
+
+    def _gap(self) -> float:
+        return float((self._baseline - self.scores.min(axis=1)).mean())
+
+    def _price(self, trial: Trial, fewer: Iterable[str]) -> float:
+        """Return what the trial's picks lose by measuring its groups instead of ``fewer``."""
+        return self._charged(trial.scores, trial.groups) - self._charged(trial.scores, fewer)
+
+    def _charged(self, scores: Floats, groups: Iterable[str]) -> float:
+        """Return the mean PAR10 of runs after measuring, with the timeouts that it may cause."""
+        seconds, presolved = self._measuring(groups)
+        # Counting the runs that just miss would be noisy; each may take half to twice its time.
+        overrun = 2 * scores / np.maximum(1 - seconds, 1e-9)
+        risk = np.where(seconds < 1, np.log2(np.clip(overrun, 1, 4)) / 2, 1.0)
+        charged = risk * PAR_FACTOR + (1 - risk) * (seconds + scores)
+        return float(np.where(presolved & (seconds < 1), seconds, charged).mean())
+
+    def _measuring(self, groups: Iterable[str]) -> tuple[Floats, NDArray[np.bool_]]:
+        seconds, presolved = self._scenario.measuring(groups)
+        return seconds[self._rows] / (self._scenario.cutoff or 1.0), presolved[self._rows]

@@ -1,0 +1,57 @@
+//! The nearest neighbours, and how near they usually are.
+
+use borsh::{BorshDeserialize, BorshSerialize};
+
+use super::landmarks::Landmarks;
+use crate::knob;
+
+#[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
+pub(crate) struct Neighbours {
+    /// The weight falls by a factor of e over this many instances.
+    reach: f32,
+    /// Few training instances are further than this from their nearest neighbour.
+    far: f32,
+}
+
+impl Neighbours {
+    pub fn fit(landmarks: &Landmarks, triangle: &[Vec<f32>]) -> Self {
+        let mut nearest = vec![f32::MAX; triangle.len()];
+        for (mark, distances) in triangle.iter().enumerate() {
+            let mut own = f32::MAX;
+            for (other, &distance) in nearest.iter_mut().zip(&distances[..mark]) {
+                *other = if distance < *other { distance } else { *other };
+                own = if distance < own { distance } else { own };
+            }
+            nearest[mark] = own;
+        }
+        let place = nearest.len() * 98 / 100;
+        let far = *nearest.select_nth_unstable_by(place, f32::total_cmp).1;
+        Self { reach: landmarks.counts.iter().sum::<f32>().sqrt() * knob("REACH", 0.33), far }
+    }
+
+    /// Adds the mean losses of the nearest instances to `expected`.
+    pub fn predict(&self, landmarks: &Landmarks, distances: &[f32], expected: &mut [f32]) {
+        // Distances are not negative, so their bits sort as they do.
+        let key = |(distance, mark): (&f32, u64)| u64::from(distance.to_bits()) << 32 | mark;
+        let mut keys: Vec<u64> = distances.iter().zip(0..).map(key).collect();
+        let count = ((3.0 * self.reach) as usize).clamp(1, keys.len());
+        keys.select_nth_unstable(count - 1);
+        keys[..count].sort_unstable();
+        let mut left = 1.0;
+        let weigh = |&key: &u64| {
+            let mark = key as u32 as usize;
+            let weight = left * (1.0 - (-landmarks.counts[mark] / self.reach).exp());
+            left -= weight;
+            (mark, weight)
+        };
+        let weights: Vec<_> = keys[..count].iter().map(weigh).collect();
+        for (mark, weight) in weights {
+            landmarks.losses.add_row(mark, weight / (1.0 - left), expected);
+        }
+    }
+
+    /// Above one if the instance is further from the training set than 98% of its members are.
+    pub fn remoteness(&self, distances: &[f32]) -> f32 {
+        distances.iter().copied().fold(f32::MAX, f32::min) / self.far.max(1.0)
+    }
+}

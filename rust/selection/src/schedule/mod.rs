@@ -1,0 +1,80 @@
+//! Sharing the time among algorithms: a presolver for all instances, and a schedule for each.
+//!
+//! All times are in cutoffs.
+
+mod cases;
+mod presolve;
+mod search;
+
+use borsh::{BorshDeserialize, BorshSerialize};
+
+use self::cases::Cases;
+use crate::matrix::{Matrix, dot};
+
+/// One run in a schedule.
+#[derive(Clone, Copy, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
+pub struct Slice {
+    /// What runs.
+    pub algorithm: u32,
+    /// How long it may take, in cutoffs.
+    pub time: f64,
+}
+
+/// What the training instances cost besides their runs, in cutoffs.
+#[derive(Clone, Copy, Debug)]
+pub struct Timing<'a> {
+    /// The time to measure each instance.
+    pub measuring: &'a [f64],
+    /// The score that each can expect without a presolver, measuring included.
+    pub unaided: &'a [f64],
+}
+
+#[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
+pub(crate) struct Scheduler {
+    /// Infinite where unsolved.
+    runtimes: Matrix<f32>,
+    measuring: Vec<f32>,
+    pub presolve: Vec<Slice>,
+}
+
+impl Scheduler {
+    pub fn fit(scores: &Matrix<f64>, timing: Timing) -> Self {
+        let runtimes = scores.map(|score| if score <= 1.0 { score as f32 } else { f32::INFINITY });
+        let presolve = presolve::choose(&runtimes, timing.unaided);
+        Self { runtimes, measuring: timing.measuring.iter().map(|&x| x as f32).collect(), presolve }
+    }
+
+    /// The schedule for an instance that is like the training instances by `likeness`.
+    ///
+    /// Its slices add up to `time_left`, or else to all that the presolver leaves. In that case
+    /// the plan allows for measuring, whose time comes off the last slice.
+    pub fn plan(
+        &self,
+        likeness: Option<Vec<f32>>,
+        single_best: usize,
+        time_left: Option<f64>,
+    ) -> Vec<Slice> {
+        let total = time_left.unwrap_or(1.0 - self.presolve.iter().map(|x| x.time).sum::<f64>());
+        if total <= 0.0 {
+            return Vec::new();
+        }
+        let mut time = total;
+        if let (Some(likeness), None) = (&likeness, time_left) {
+            time -= f64::from(dot(likeness, &self.measuring)).min(total / 2.0);
+        }
+        let cases = Cases::gather(&self.runtimes, &self.presolve, likeness);
+        let mut slices = search::best_schedule(&cases, single_best, time);
+        if let Some((last, earlier)) = slices.split_last_mut() {
+            last.time = total - earlier.iter().map(|slice| slice.time).sum::<f64>();
+        }
+        slices
+    }
+
+    pub fn is_sound(&self, n_instances: usize, n_algorithms: usize) -> bool {
+        let fits = |x: &Slice| (x.algorithm as usize) < n_algorithms && x.time > 0.0;
+        self.runtimes.is(n_instances, n_algorithms)
+            && self.measuring.len() == n_instances
+            && self.presolve.iter().all(fits)
+            && self.presolve.iter().map(|slice| slice.time).sum::<f64>() < 1.0
+    }
+}

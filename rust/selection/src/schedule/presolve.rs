@@ -1,0 +1,51 @@
+//! Short runs before measuring, which catch easy instances that a pick would be slow on.
+
+use super::Slice;
+use crate::knob;
+use crate::matrix::Matrix;
+
+/// Adds the step that saves most per unit of its time, as long as one saves more than it delays.
+///
+/// `unaided` is the score that each instance can expect if the presolver does not solve it.
+pub(super) fn choose(runtimes: &Matrix<f32>, unaided: &[f64]) -> Vec<Slice> {
+    const N_LENGTHS: usize = 7;
+    let budget = f64::from(knob("BUDGET", 0.01));
+    let lengths: [f64; N_LENGTHS] = std::array::from_fn(|at| budget / f64::from(1 << at));
+    let delay = f64::from(knob("DELAY", 2.0));
+    let fewest = (runtimes.height() / 200).max(knob("FEWEST", 2.0) as usize);
+    let mut left: Vec<usize> = (0..runtimes.height()).collect();
+    let (mut steps, mut used) = (Vec::new(), 0.0);
+    loop {
+        let mut outcomes = vec![[(0, 0.0); N_LENGTHS]; runtimes.width()];
+        for &row in &left {
+            for (&runtime, outcomes) in runtimes.row(row).iter().zip(&mut outcomes) {
+                let enough = lengths.iter().take_while(|&&time| f64::from(runtime) <= time);
+                for (_, (solved, saved)) in enough.zip(outcomes) {
+                    *solved += 1;
+                    *saved += unaided[row] - f64::from(runtime);
+                }
+            }
+        }
+        let mut best = (0.0, None);
+        for (outcomes, algorithm) in outcomes.iter().zip(0..) {
+            for (&(solved, saved), time) in outcomes.iter().zip(lengths) {
+                let rate = saved / time - delay * (left.len() - solved) as f64;
+                let rate = if knob("BYCOUNT", 0.0) > 0.0 && rate > 0.0 {
+                    solved as f64 / time
+                } else {
+                    rate
+                };
+                if solved >= fewest && used + time <= budget && rate > best.0 {
+                    best = (rate, Some(Slice { algorithm, time }));
+                }
+            }
+        }
+        let Some(step) = best.1 else { break };
+        left.retain(|&row| f64::from(runtimes.row(row)[step.algorithm as usize]) > step.time);
+        // A longer run of the same algorithm makes the shorter one a waste.
+        steps.retain(|earlier: &Slice| earlier.algorithm != step.algorithm);
+        steps.push(step);
+        used = steps.iter().map(|step| step.time).sum();
+    }
+    steps
+}

@@ -1,0 +1,150 @@
+//! The fitted default selector, and its stored form.
+
+use borsh::{BorshDeserialize, BorshSerialize};
+
+use crate::error::require;
+use crate::matrix::Matrix;
+use crate::members::{Members, NAMES};
+use crate::scale::Scale;
+use crate::schedule::{Scheduler, Slice, Timing};
+use crate::targets::Targets;
+use crate::{Measure, Result, Vote};
+
+/// The first byte of a stored selector. Stored structs may change only with a new version.
+const FORMAT: u8 = 1;
+
+/// Picks and schedules algorithms from an instance's attributes, where NaN means not measured.
+#[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
+pub struct Selector {
+    n_instances: u32,
+    n_attributes: u32,
+    n_algorithms: u32,
+    single_best: u32,
+    /// Absent if there is nothing to learn from.
+    panel: Option<(Scale, Members)>,
+    /// Absent for a quality measure.
+    scheduler: Option<Scheduler>,
+}
+
+impl Selector {
+    /// Learns from instances that some algorithm solves. The scores are PAR10 in cutoffs if
+    /// there is a `timing`, and otherwise any measure of which less is better.
+    pub fn fit(
+        attributes: &Matrix<f64>,
+        scores: &Matrix<f64>,
+        single_best: usize,
+        timing: Option<Timing>,
+        seed: u64,
+    ) -> Result<Self> {
+        check_tables(attributes, scores)?;
+        require(single_best < scores.width(), "the single best is not an algorithm")?;
+        let height = scores.height();
+        let is_whole = timing.is_none_or(|x| [x.measuring.len(), x.unaided.len()] == [height; 2]);
+        require(is_whole, "every instance needs its timing")?;
+        let fit_panel = || {
+            let measure = if timing.is_some() { Measure::Time } else { Measure::Quality };
+            let (scale, codes) = Scale::fit(attributes);
+            let members = Members::fit(&codes, Targets::new(&codes, scores, measure), seed)?;
+            Result::Ok((scale, members))
+        };
+        Ok(Self {
+            n_instances: height as u32,
+            n_attributes: attributes.width() as u32,
+            n_algorithms: scores.width() as u32,
+            single_best: single_best as u32,
+            panel: (!attributes.values().is_empty()).then(fit_panel).transpose()?,
+            scheduler: timing.map(|timing| Scheduler::fit(scores, timing)),
+        })
+    }
+
+    /// The number of attributes that it takes.
+    pub fn n_attributes(&self) -> usize {
+        self.n_attributes as usize
+    }
+
+    /// The number of algorithms that it chooses among.
+    pub fn n_algorithms(&self) -> usize {
+        self.n_algorithms as usize
+    }
+
+    /// The members' vote on an instance.
+    pub fn vote(&self, attributes: &[f64]) -> Result<Vote> {
+        let single_best = self.single_best as usize;
+        Ok(match self.ask(attributes, Members::predict)? {
+            Some(expected) => Vote::count(&expected, single_best),
+            None => Vote {
+                pick: single_best,
+                losses: (0..self.n_algorithms()).map(|x| f32::from(x != single_best)).collect(),
+                member_picks: vec![single_best; NAMES.len()],
+            },
+        })
+    }
+
+    pub fn raw(&self, attributes: &[f64]) -> Vec<f32> {
+        self.ask(attributes, Members::predict).unwrap().unwrap().values().to_vec()
+    }
+
+    /// The runs to make before measuring.
+    pub fn presolve(&self) -> &[Slice] {
+        self.scheduler.as_ref().map_or(&[], |scheduler| &scheduler.presolve)
+    }
+
+    /// The runs to make after measuring. They add up to `time_left`, in cutoffs, or else to all
+    /// that the presolver leaves.
+    pub fn schedule(&self, attributes: &[f64], time_left: Option<f64>) -> Result<Vec<Slice>> {
+        require(time_left.is_none_or(f64::is_finite), "the time left must be a finite number")?;
+        let Some(scheduler) = &self.scheduler else {
+            return Err(crate::Error::Invalid("there is no schedule for a quality measure"));
+        };
+        let likeness = self.ask(attributes, Members::likeness)?;
+        Ok(scheduler.plan(likeness, self.single_best as usize, time_left))
+    }
+
+    /// Above one if the instance is further from the training set than its members usually are.
+    pub fn remoteness(&self, attributes: &[f64]) -> Result<f32> {
+        Ok(self.ask(attributes, Members::remoteness)?.unwrap_or(0.0))
+    }
+
+    /// Each attribute's share of what was learned; empty if nothing was.
+    pub fn importances(&self) -> &[f64] {
+        self.panel.as_ref().map_or(&[], |(_, members)| members.importances())
+    }
+
+    fn ask<T>(&self, attributes: &[f64], question: fn(&Members, &[u8]) -> T) -> Result<Option<T>> {
+        require(attributes.len() == self.n_attributes(), "the number of attributes is wrong")?;
+        Ok(self.panel.as_ref().map(|(scale, members)| question(members, &scale.encode(attributes))))
+    }
+
+    /// The selector as bytes that every later release can read.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        Ok(borsh::to_vec(&(FORMAT, self))?)
+    }
+
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote. Any selector that it returns is safe to use.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        require(bytes.first() == Some(&FORMAT), "the selector needs a newer release of Votary")?;
+        let selector: Self = borsh::from_slice(&bytes[1..])?;
+        require(selector.is_sound(), "the parts of the selector do not fit together")?;
+        Ok(selector)
+    }
+
+    fn is_sound(&self) -> bool {
+        /// An empty selector's size does not bound what it allocates for each algorithm.
+        const MOST_ALGORITHMS: usize = 1 << 20;
+        let (n_instances, n_algorithms) = (self.n_instances as usize, self.n_algorithms());
+        let fits = |(scale, members): &(Scale, Members)| {
+            scale.is_sound(self.n_attributes())
+                && members.is_sound(n_instances, self.n_attributes(), n_algorithms)
+        };
+        self.single_best < self.n_algorithms
+            && n_algorithms <= MOST_ALGORITHMS
+            && self.panel.as_ref().is_none_or(fits)
+            && self.scheduler.as_ref().is_none_or(|x| x.is_sound(n_instances, n_algorithms))
+    }
+}
+
+pub(crate) fn check_tables(attributes: &Matrix<f64>, scores: &Matrix<f64>) -> Result<()> {
+    require(attributes.height() == scores.height(), "every instance needs attributes and scores")?;
+    require(scores.width() > 0, "there is no algorithm")?;
+    require(scores.values().iter().all(|score| score.is_finite()), "a score is not finite")
+}
