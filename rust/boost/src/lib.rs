@@ -1,8 +1,11 @@
 //! Histogram gradient boosting and randomised forests.
 
 mod binning;
+mod boosting;
 mod error;
 mod forest;
+mod grow;
+pub mod loss;
 mod model;
 mod progress;
 mod random;
@@ -10,10 +13,13 @@ mod sample;
 mod simd;
 mod table;
 mod tree;
+mod weighted;
 
 pub use binning::{Binned, Binning};
+pub use boosting::{Boosting, EarlyStopping};
 pub use error::{Error, Result};
 pub use forest::{Cuts, Forest};
+pub use loss::Loss;
 pub use model::Model;
 pub use progress::Progress;
 pub use sample::Sample;

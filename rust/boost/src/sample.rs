@@ -35,7 +35,10 @@ impl Sample<'_> {
     pub(crate) fn relative_weights(&self) -> Option<Vec<f64>> {
         let weights = self.weights?;
         let n_counted = weights.iter().filter(|&&weight| weight != 0.0).count();
-        let mean = weights.iter().sum::<f64>() / n_counted as f64;
-        Some(weights.iter().map(|weight| weight / mean).collect())
+        // Going by way of the largest makes equal weights exactly one.
+        let largest = weights.iter().copied().fold(0.0, f64::max);
+        let shares = || weights.iter().map(|weight| weight / largest);
+        let mean = shares().sum::<f64>() / n_counted as f64;
+        Some(shares().map(|share| share / mean).collect())
     }
 }

@@ -72,3 +72,30 @@ pub(crate) fn dispatch<R>(kernel: impl FnOnce() -> R) -> R {
     }
     kernel()
 }
+
+/// Added to a number below 2^51 in size, it leaves the nearest integer in the low bits.
+pub(crate) const ROUNDER: f64 = (3u64 << 51) as f64;
+
+/// The nearest integer to a number below 2^51 in size. Unlike `as`, it vectorises on any CPU.
+#[inline(always)]
+pub(crate) fn to_integer(value: f64) -> i64 {
+    (value + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()) as i64
+}
+
+/// The inverse of [`to_integer`].
+#[inline(always)]
+pub(crate) fn to_float(value: i64) -> f64 {
+    f64::from_bits(ROUNDER.to_bits().wrapping_add(value as u64)) - ROUNDER
+}
+
+/// Asks for the cache line at `address`, which need not be valid.
+#[inline(always)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 CPU has the instruction, and it never faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}

@@ -1,10 +1,12 @@
 //! A borrowed table of numbers.
 
-/// The element types of a [`Table`]: `f32` and `f64`.
+/// The element types of a [`Table`]: `f32`, `f64` and `u8`.
 pub trait Value: Copy + Into<f64> + Send + Sync {
     /// The same slice, if this type is `f32`.
     #[doc(hidden)]
-    fn as_single(values: &[Self]) -> Option<&[f32]>;
+    fn as_single(_values: &[Self]) -> Option<&[f32]> {
+        None
+    }
 }
 
 impl Value for f32 {
@@ -13,11 +15,9 @@ impl Value for f32 {
     }
 }
 
-impl Value for f64 {
-    fn as_single(_: &[f64]) -> Option<&[f32]> {
-        None
-    }
-}
+impl Value for f64 {}
+
+impl Value for u8 {}
 
 /// Rows by columns, stored either way round. NaN marks a missing value.
 #[derive(Clone, Copy, Debug)]

@@ -1,5 +1,7 @@
 //! Where the bins of one column begin and end.
 
+use crate::weighted::{key, value};
+
 /// The bin of a missing value.
 pub(crate) const MISSING: u8 = 255;
 
@@ -65,10 +67,9 @@ impl Bins {
 
 /// Sorts as integers, which is twice as fast as comparing floats.
 fn sorted(values: Vec<f64>) -> Vec<f64> {
-    let flip = |bits: i64| bits ^ ((bits >> 63) & i64::MAX);
-    let mut keys: Vec<i64> = values.into_iter().map(|value| flip(value.to_bits() as i64)).collect();
+    let mut keys: Vec<i64> = values.into_iter().map(key).collect();
     keys.sort_unstable();
-    keys.into_iter().map(|key| f64::from_bits(flip(key) as u64)).collect()
+    keys.into_iter().map(value).collect()
 }
 
 /// An edge that is at least `low` and below `high`, also for neighbours and infinities.

@@ -57,8 +57,7 @@ impl Binned {
         progress: &Progress,
     ) -> Result<Self> {
         let Table { n_rows, n_columns, .. } = table;
-        require(n_rows > 0 && n_columns > 0, "the table needs at least one row and one column")?;
-        require(n_rows < 1 << 31, "the table must have fewer than 2^31 rows")?;
+        check_size(table)?;
         require((2..=255).contains(&binning.max_bins), "max_bins must be from 2 to 255")?;
         require(weights.is_none_or(|all| all.len() == n_rows), "every row needs one weight")?;
         let are_present = binning.categorical.iter().all(|&column| column < n_columns);
@@ -67,6 +66,20 @@ impl Binned {
         let bins = find_bins(table, binning, &sampled_rows(n_rows, weights), progress)?;
         let by_columns = encode_columns(table, &Encoder::new(&bins), progress)?;
         Ok(Self { bins, by_columns, n_rows })
+    }
+
+    /// Takes codes from 0 to 254 as their own bins, for callers with a scale of their own.
+    pub fn from_codes(codes: Table<u8>) -> Result<Self> {
+        check_size(codes)?;
+        require(!codes.values.contains(&MISSING), "a code must be below 255")?;
+        let edges = (1..MISSING).map(|code| f64::from(code) - 0.5).collect();
+        let bins = vec![Bins::Numbers { edges, range: [0.0, 254.0] }; codes.n_columns];
+        let mut by_columns = Vec::with_capacity(codes.values.len());
+        for column in 0..codes.n_columns {
+            let all = codes.values[column * codes.column_step..].iter().step_by(codes.row_step);
+            by_columns.extend(all.take(codes.n_rows));
+        }
+        Ok(Self { bins, by_columns, n_rows: codes.n_rows })
     }
 
     /// The number of rows.
@@ -83,6 +96,11 @@ impl Binned {
     pub(crate) fn column(&self, column: usize) -> &[u8] {
         &self.by_columns[column * self.n_rows..][..self.n_rows]
     }
+}
+
+fn check_size<T>(Table { n_rows, n_columns, .. }: Table<T>) -> Result<()> {
+    require(n_rows > 0 && n_columns > 0, "the table needs at least one row and one column")?;
+    require(n_rows < 1 << 31, "the table must have fewer than 2^31 rows")
 }
 
 fn sampled_rows(n_rows: usize, weights: Option<&[f64]>) -> Vec<usize> {

@@ -33,7 +33,9 @@ pub struct Forest {
     pub n_trees: usize,
     /// How cuts are found.
     pub cuts: Cuts,
-    /// Whether each tree draws its rows with replacement.
+    /// The share of the rows that each tree draws.
+    pub row_share: f64,
+    /// Whether it draws them with replacement.
     pub bootstrap: bool,
     /// The share of the columns that a node tries, drawn from those that vary in it.
     pub column_share: f64,
@@ -52,6 +54,7 @@ impl Default for Forest {
         Self {
             n_trees: 300,
             cuts: Cuts::RandomValue,
+            row_share: 1.0,
             bootstrap: false,
             column_share: 1.0 / 3.0,
             min_leaf_rows: 2,
@@ -68,12 +71,30 @@ impl Forest {
         self.fit_watched(sample, &Progress::default())
     }
 
+    /// How often one tree draws each of the `n_rows` rows whose weight is not zero.
+    pub fn draws(&self, tree: usize, n_rows: usize) -> Vec<u32> {
+        let mut random = Random::new(self.seed).fork(2 * tree + 1);
+        let mut wanted = (self.row_share * n_rows as f64).ceil() as usize;
+        let mut draws = vec![0; n_rows];
+        if self.bootstrap {
+            (0..wanted).for_each(|_| draws[random.below(n_rows)] += 1);
+        } else {
+            for (row, draw) in draws.iter_mut().enumerate() {
+                *draw = u32::from(random.below(n_rows - row) < wanted);
+                wanted -= *draw as usize;
+            }
+        }
+        draws
+    }
+
     /// As [`fit`](Self::fit), counting the trees in `progress`.
     pub fn fit_watched(&self, sample: Sample, progress: &Progress) -> Result<Model> {
         let Self { cuts, column_share, min_leaf_rows, max_depth, .. } = *self;
         let shape = Shape { cuts, column_share, min_leaf_rows, max_depth, max_leaves: None };
         shape.check()?;
         sample.check()?;
+        let is_share = self.row_share > 0.0 && self.row_share <= 1.0;
+        require(is_share, "the share of rows must be above 0 and at most 1")?;
         require(self.n_trees > 0, "a forest needs at least one tree")?;
         let weights = sample.relative_weights().unwrap_or_else(|| vec![1.0; sample.data.n_rows()]);
         require(weights.iter().all(|&w| w >= 0.0), "a forest takes no negative weights")?;
@@ -85,12 +106,16 @@ impl Forest {
         let by_rows = ByRows::new(sample.data);
         let new_grower = || Grower::new(sample.data, &by_rows, &shape, baseline.len());
         let grow = |grower: &mut Grower, tree| {
-            let mut random = Random::new(self.seed).fork(tree);
-            let drawn = self.bootstrap.then(|| bootstrap(&counted, &weights, &mut random));
-            let (rows, weights) = drawn.as_ref().map_or((&counted, &weights), |x| (&x.0, &x.1));
-            let mut grown = grower.grow(rows, &targets, weights, random, progress)?;
+            let draws = self.draws(tree, counted.len());
+            let (mut rows, mut drawn_weights) = (Vec::new(), vec![0.0; weights.len()]);
+            for (&row, &count) in counted.iter().zip(&draws).filter(|pair| *pair.1 > 0) {
+                rows.push(row);
+                drawn_weights[row as usize] = weights[row as usize] * count as f32;
+            }
+            let random = Random::new(self.seed).fork(2 * tree);
+            let mut grown = grower.grow(&rows, &targets, &drawn_weights, random, progress)?;
             if self.keep_values {
-                grown.tree.values = grower.leaf_means(&targets, weights);
+                grown.tree.values = grower.leaf_means(&targets, &drawn_weights);
             }
             progress.advance();
             Ok(grown)
@@ -117,14 +142,4 @@ fn standardise(sample: Sample, weights: &[f64], counted: &[u32]) -> (Vec<f64>, f
     let centred = sample.targets.iter().zip(means.iter().cycle());
     let targets = centred.map(|(target, mean)| ((target - mean) / scale) as f32).collect();
     (means, scale, targets)
-}
-
-/// The rows drawn at least once, and each row's weight times the number of its draws.
-fn bootstrap(counted: &[u32], weights: &[f32], random: &mut Random) -> (Vec<u32>, Vec<f32>) {
-    let mut drawn = vec![0.0; weights.len()];
-    for _ in counted {
-        let row = counted[random.below(counted.len())] as usize;
-        drawn[row] += weights[row];
-    }
-    (counted.iter().copied().filter(|&row| drawn[row as usize] > 0.0).collect(), drawn)
 }

@@ -1,0 +1,133 @@
+//! Gradient boosting: its settings, and the loop over the rounds.
+
+mod booster;
+mod stopping;
+
+use std::borrow::Cow;
+
+use self::booster::Booster;
+pub use self::stopping::EarlyStopping;
+use self::stopping::Watch;
+use crate::error::require;
+use crate::forest::Shape;
+use crate::loss::State;
+use crate::{Cuts, Loss, Model, Progress, Result, Sample};
+
+/// The settings of gradient boosting.
+#[derive(Clone, Debug)]
+pub struct Boosting {
+    /// The number of rounds. Each adds one tree per output, or one shared tree.
+    pub n_rounds: usize,
+    /// The share of each leaf's optimum that is taken.
+    pub learning_rate: f64,
+    /// The most splits from the root to a leaf.
+    pub max_depth: Option<usize>,
+    /// The most leaves in a tree; the splits that gain most are made first.
+    pub max_leaves: Option<usize>,
+    /// The fewest rows in a leaf. It is raised as far as negative weights cancel positive ones.
+    pub min_leaf_rows: usize,
+    /// The penalty on squared leaf values, with the weights scaled to a mean of one.
+    pub l2: f64,
+    /// The greatest size of a leaf's value, before the learning rate.
+    pub max_step: f64,
+    /// The share of the rows that each round draws.
+    pub row_share: f64,
+    /// The share of the columns that each node tries.
+    pub column_share: f64,
+    /// Fit one tree to the gradients of all outputs, with cuts found in this way.
+    pub shared_trees: Option<Cuts>,
+    /// Stop when held-out rows no longer gain.
+    pub early_stopping: Option<EarlyStopping>,
+    /// Decides every random draw.
+    pub seed: u64,
+}
+
+impl Default for Boosting {
+    fn default() -> Self {
+        Self {
+            n_rounds: 100,
+            learning_rate: 0.1,
+            max_depth: Some(6),
+            max_leaves: None,
+            min_leaf_rows: 20,
+            l2: 0.0,
+            max_step: f64::INFINITY,
+            row_share: 1.0,
+            column_share: 1.0,
+            shared_trees: None,
+            early_stopping: None,
+            seed: 0,
+        }
+    }
+}
+
+impl Boosting {
+    /// Fits trees that minimise `loss`, in parallel on the current Rayon pool.
+    pub fn fit(&self, sample: Sample, loss: &mut dyn Loss) -> Result<Model> {
+        self.fit_watched(sample, loss, &Progress::default())
+    }
+
+    /// As [`fit`](Self::fit), counting the rounds in `progress`.
+    pub fn fit_watched(
+        &self,
+        sample: Sample,
+        loss: &mut dyn Loss,
+        progress: &Progress,
+    ) -> Result<Model> {
+        self.check()?;
+        sample.check()?;
+        let targets = by_columns(sample.targets, sample.n_targets());
+        let mut weights = sample.relative_weights();
+        let state =
+            State { n_rows: sample.data.n_rows(), targets: &targets, scores: &[], weights: None };
+        let stopping = self.early_stopping.as_ref();
+        let watch = stopping.map(|rule| Watch::new(rule, state, &mut weights)).transpose()?;
+        let weights = weights.filter(|weights| weights.iter().any(|&weight| weight != 1.0));
+        let state = State { weights: weights.as_deref(), ..state };
+
+        let weights = state.weights.unwrap_or_default();
+        let shape = self.shape(weights);
+        shape.check()?;
+        let booster = Booster::new(self, &shape, sample.data, state, loss, progress)?;
+        let is_unweighted = weights.iter().all(|&weight| weight == 0.0 || weight == 1.0);
+        if weights.iter().any(|&weight| weight < 0.0) {
+            booster.run::<3>(loss, watch)
+        } else if loss.has_curvature() || !is_unweighted {
+            booster.run::<2>(loss, watch)
+        } else {
+            booster.run::<1>(loss, watch)
+        }
+    }
+
+    fn check(&self) -> Result<()> {
+        let is_rate = self.learning_rate > 0.0 && self.learning_rate.is_finite();
+        require(is_rate, "the learning rate must be above 0")?;
+        require(self.l2 >= 0.0 && self.l2.is_finite(), "the L2 penalty may not be negative")?;
+        require(self.max_step > 0.0, "the greatest step must be above 0")?;
+        let is_share = self.row_share > 0.0 && self.row_share <= 1.0;
+        require(is_share, "the share of rows must be above 0 and at most 1")
+    }
+
+    fn shape(&self, weights: &[f64]) -> Shape {
+        let Self { column_share, max_depth, max_leaves, .. } = *self;
+        // A mean over signed rows is as noisy as one over this many times fewer positive rows.
+        let gross: f64 = weights.iter().map(|weight| weight.abs()).sum();
+        let dilution = (gross / weights.iter().sum::<f64>()).powi(2).max(1.0);
+        let min_leaf_rows = (self.min_leaf_rows as f64 * dilution).round() as usize;
+        // A limit that the depth never reaches would only cost time.
+        let is_idle =
+            |most: usize| most > 1 && max_depth.is_some_and(|d| d <= most.ilog2() as usize);
+        let max_leaves = max_leaves.filter(|&most| !is_idle(most));
+        let cuts = self.shared_trees.unwrap_or(Cuts::Best);
+        Shape { cuts, column_share, min_leaf_rows, max_depth, max_leaves }
+    }
+}
+
+fn by_columns(by_rows: &[f64], width: usize) -> Cow<'_, [f64]> {
+    match width {
+        1 => by_rows.into(),
+        _ => {
+            (0..width).flat_map(|column| by_rows[column..].iter().step_by(width)).copied().collect()
+        }
+    }
+}

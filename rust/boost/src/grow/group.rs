@@ -1,0 +1,151 @@
+//! A group of columns, which builds, keeps and searches its own histograms.
+
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+
+use rayon::prelude::*;
+
+use super::Shards;
+use super::cells::Sums;
+use super::histogram::Histogram;
+use super::search::{Candidate, Criteria, best_split};
+use super::shard::{MOST_ROWS, Shard};
+
+/// The most histograms that a task fills in one pass over its shards.
+const PASS_JOBS: usize = 64;
+
+/// A leaf whose histogram is wanted.
+pub(super) struct Wanted {
+    pub leaf: usize,
+    pub sums: Sums,
+    /// Whether the leaf may be split; if not, it only serves to derive its sister.
+    pub is_searched: bool,
+    /// Whether its histogram is to be kept for its daughters.
+    pub is_kept: bool,
+    /// For each column, whether it is tried; empty for all.
+    pub tried: Vec<bool>,
+}
+
+pub(super) struct Job {
+    /// Summed from its rows.
+    pub built: Wanted,
+    /// Its sister, as the histogram kept under the number of their mother less the built one.
+    pub derived: Option<(usize, Wanted)>,
+}
+
+pub(super) struct Group<const W: usize> {
+    index: usize,
+    columns: Range<usize>,
+    /// By leaf.
+    kept: Vec<Option<Box<Histogram<W>>>>,
+    spare: Mutex<Vec<Box<Histogram<W>>>>,
+    /// The best split of each leaf of the last jobs, if it has one here.
+    pub found: Vec<(usize, Candidate)>,
+}
+
+impl<const W: usize> Group<W> {
+    pub fn new(index: usize, columns: Range<usize>) -> Self {
+        Self { index, columns, kept: Vec::new(), spare: Mutex::default(), found: Vec::new() }
+    }
+
+    /// Lets go of the histograms of the last tree.
+    pub fn restart(&mut self) {
+        let spare = self.spare.get_mut().unwrap_or_else(PoisonError::into_inner);
+        spare.extend(self.kept.drain(..).flatten());
+    }
+
+    /// Does the jobs, whose cells the shards have picked, with the rows cut into `n_tasks`.
+    pub fn run(&mut self, jobs: &[Job], rows: &Shards, n_tasks: usize, criteria: &Criteria) {
+        let shards = &rows.shards;
+        // If the bins stay in the cache anyway, search each histogram while it is there too.
+        let is_small = rows.data.n_rows() <= MOST_ROWS && n_tasks == 1;
+        let pass_jobs = if is_small { 1 } else { PASS_JOBS };
+        let mut built = Vec::new();
+        for (pass, jobs) in jobs.chunks(pass_jobs).enumerate() {
+            if n_tasks == 1 {
+                self.build(jobs, pass * pass_jobs, shards, &mut built);
+            } else {
+                built = self.build_in_parallel(jobs, pass * pass_jobs, shards, n_tasks);
+            }
+            for (job, histogram) in jobs.iter().zip(built.drain(..)) {
+                if let Some((mother, sister)) = &job.derived {
+                    let mut rest = self.kept[*mother].take().expect("the mother was kept");
+                    rest.subtract(&histogram);
+                    self.search(sister, rest, rows, criteria);
+                }
+                self.search(&job.built, histogram, rows, criteria);
+            }
+        }
+    }
+
+    fn build(
+        &self,
+        jobs: &[Job],
+        first: usize,
+        shards: &[Shard],
+        out: &mut Vec<Box<Histogram<W>>>,
+    ) {
+        out.extend(jobs.iter().map(|_| self.empty_histogram()));
+        for block in shards.chunks(MOST_ROWS / shards[0].rows.len()) {
+            for ((job, histogram), index) in jobs.iter().zip(&mut *out).zip(first..) {
+                for shard in block {
+                    let (bins, rows) =
+                        (shard.group_bins(self.index), shard.fitted.leaf(job.built.leaf));
+                    histogram.add_rows(self.columns.len(), bins, rows, shard.picked(index));
+                }
+            }
+        }
+    }
+
+    fn build_in_parallel(
+        &self,
+        jobs: &[Job],
+        first: usize,
+        shards: &[Shard],
+        n_tasks: usize,
+    ) -> Vec<Box<Histogram<W>>> {
+        let tasks = shards.par_chunks(shards.len().div_ceil(n_tasks)).with_max_len(1);
+        let parts = tasks.map(|shards| {
+            let mut part = Vec::new();
+            self.build(jobs, first, shards, &mut part);
+            part
+        });
+        let merged = parts.reduce_with(|mut all, part| {
+            all.iter_mut().zip(&part).for_each(|(all, part)| all.add(part));
+            self.spare.lock().unwrap_or_else(PoisonError::into_inner).extend(part);
+            all
+        });
+        merged.unwrap_or_default()
+    }
+
+    fn search(
+        &mut self,
+        wanted: &Wanted,
+        histogram: Box<Histogram<W>>,
+        rows: &Shards,
+        criteria: &Criteria,
+    ) {
+        if wanted.is_searched {
+            let bins = &rows.data.bins[self.columns.clone()];
+            let is_tried = |lane| wanted.tried.get(self.columns.start + lane) != Some(&false);
+            if let Some(mut best) = best_split(&histogram, bins, is_tried, wanted.sums, criteria) {
+                best.column += self.columns.start;
+                self.found.push((wanted.leaf, best));
+            }
+        }
+        if wanted.is_kept {
+            self.kept.resize_with(self.kept.len().max(wanted.leaf + 1), || None);
+            self.kept[wanted.leaf] = Some(histogram);
+        } else {
+            self.spare.get_mut().unwrap_or_else(PoisonError::into_inner).push(histogram);
+        }
+    }
+
+    fn empty_histogram(&self) -> Box<Histogram<W>> {
+        let spare = self.spare.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        spare.map_or_else(Histogram::new, |mut histogram| {
+            histogram.clear();
+            histogram
+        })
+    }
+}

@@ -1,0 +1,135 @@
+//! The best split of a leaf within one group of columns, from cumulative sums.
+
+use std::array::from_fn;
+
+use super::categories;
+use super::cells::{Sums, Units, padded, plus};
+use super::histogram::{Histogram, LANES};
+use crate::binning::{Bins, MISSING};
+use crate::simd::vectorised;
+use crate::tree::Rule;
+
+/// A later split must beat an earlier one by this factor, so that rounding decides no tie.
+pub(super) const MARGIN: f64 = 1.0 + 1e-10;
+
+/// What a split must satisfy and how it is scored, in the units of the cells.
+#[derive(Clone, Copy)]
+pub(super) struct Criteria {
+    pub units: Units,
+    pub min_rows: f64,
+    pub min_hessian: f64,
+    /// With weights of both signs, the share of a side's hessian that must not cancel.
+    pub min_net_share: f64,
+    pub l2: f64,
+}
+
+impl Criteria {
+    /// Twice the fall in loss from a Newton step on all these rows.
+    pub fn unsplit(&self, total: [f64; 4]) -> f64 {
+        total[1] * total[1] / (total[2] + self.l2)
+    }
+
+    /// The same from one step on each side; zero if the split is barred.
+    #[inline(always)]
+    pub fn score<const W: usize>(&self, left: [f64; 4], total: [f64; 4]) -> f64 {
+        let right: [f64; 4] = from_fn(|index| total[index] - left[index]);
+        let is_allowed = |[count, _, hessian, size]: [f64; 4]| {
+            (count >= self.min_rows)
+                & (W < 2 || hessian >= self.min_hessian)
+                & (W < 3 || hessian >= self.min_net_share * size)
+        };
+        let (on_left, on_right) = (left[2] + self.l2, right[2] + self.l2);
+        let sum = left[1] * left[1] * on_right + right[1] * right[1] * on_left;
+        let score = sum / (on_left * on_right);
+        if is_allowed(left) & is_allowed(right) { score } else { 0.0 }
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Candidate {
+    pub score: f64,
+    pub column: usize,
+    pub rule: Rule,
+    pub left: Sums,
+}
+
+impl Candidate {
+    pub fn or_better(self, later: Self) -> Self {
+        if later.score > self.score * MARGIN { later } else { self }
+    }
+}
+
+/// Searches the lanes for which `is_tried` holds. The columns are numbered by lane.
+pub(super) fn best_split<const W: usize>(
+    histogram: &Histogram<W>,
+    bins: &[Bins],
+    is_tried: impl Fn(usize) -> bool,
+    total: Sums,
+    criteria: &Criteria,
+) -> Option<Candidate> {
+    let total = criteria.units.read(&total[..W]);
+    let is_numeric = |lane: usize| is_tried(lane) && bins[lane] != Bins::Categories;
+    let numeric = || (0..bins.len()).filter(|&lane| is_numeric(lane));
+    let lines = &histogram.0[..numeric().map(|lane| bins[lane].len()).max().unwrap_or(0)];
+    let missing = &histogram.0[usize::from(MISSING)];
+
+    // The winner so far: its lane, its cut, and whether the missing values go left.
+    let (mut best_score, mut best) = (criteria.unsplit(total), None);
+    for missing_left in [false, true] {
+        if missing_left && numeric().all(|lane| missing[lane][0] == 0) {
+            break;
+        }
+        let start = if missing_left { *missing } else { [[0; W]; LANES] };
+        let (scores, cuts) = vectorised!(scan(lines, start, total, *criteria));
+        for lane in numeric() {
+            if scores[lane] > best_score * MARGIN {
+                (best_score, best) = (scores[lane], Some((lane, cuts[lane], missing_left)));
+            }
+        }
+    }
+    let numeric = best.map(|(lane, cut, missing_left)| {
+        let cell = |bin: usize| padded(&histogram.0[bin][lane]);
+        let left = (0..=cut).map(cell).fold([0; 3], plus);
+        let left = if missing_left { plus(left, cell(MISSING.into())) } else { left };
+        // Cut in the middle of the empty bins, which is fairest to values not yet seen.
+        let next = (cut + 1..lines.len()).find(|&bin| cell(bin)[0] != 0);
+        let rule = match next {
+            None => Rule::Above { cut: Rule::ONLY_MISSING, missing_left: false },
+            Some(next) => {
+                let is_larger = 2.0 * criteria.units.read(&left[..W])[0] >= total[0];
+                let missing_left = if missing[lane][0] == 0 { is_larger } else { missing_left };
+                Rule::Above { cut: cut.midpoint(next - 1) as u8, missing_left }
+            }
+        };
+        Candidate { score: best_score, column: lane, rule, left }
+    });
+    let categorical = (0..bins.len()).filter(|&lane| is_tried(lane) && !is_numeric(lane));
+    let categorical =
+        categorical.map(|lane| categories::best_split(histogram, lane, total, criteria));
+    numeric.into_iter().chain(categorical.flatten()).reduce(Candidate::or_better)
+}
+
+/// For each lane, the best score and the last bin on its left.
+#[inline(always)]
+fn scan<const W: usize>(
+    lines: &[[[i64; W]; LANES]],
+    start: [[i64; W]; LANES],
+    total: [f64; 4],
+    criteria: Criteria,
+) -> ([f64; LANES], [usize; LANES]) {
+    let mut left: [[i64; LANES]; W] = from_fn(|word| from_fn(|lane| start[lane][word]));
+    let (mut best, mut cuts) = ([0.0; LANES], [0; LANES]);
+    for (bin, line) in lines.iter().enumerate() {
+        for lane in 0..LANES {
+            for word in 0..W {
+                left[word][lane] = left[word][lane].wrapping_add(line[lane][word]);
+            }
+            let sums: [i64; W] = from_fn(|word| left[word][lane]);
+            let score = criteria.score::<W>(criteria.units.read(&sums), total);
+            let is_better = score > best[lane] * MARGIN;
+            best[lane] = if is_better { score } else { best[lane] };
+            cuts[lane] = if is_better { bin } else { cuts[lane] };
+        }
+    }
+    (best, cuts)
+}

@@ -1,0 +1,231 @@
+//! Runs of rows that each keep their own list of which row is in which leaf.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::cells::{Derivatives, Sizes, Sums, Units, padded, plus, with_words};
+use super::histogram::{LANES, groups_of};
+use crate::loss::{Loss, State};
+use crate::random::Random;
+use crate::tree::{Rule, Split};
+use crate::{Binned, Result};
+
+/// A shard's rows, bins and cells fit in a core's own cache, and its row numbers in 16 bits.
+pub(super) const MOST_ROWS: usize = 1 << 15;
+
+/// Fewer rows are not worth a task.
+const LEAST_ROWS: usize = 1 << 12;
+
+/// Rows of a shard, ordered so that each leaf is a range of them.
+#[derive(Default)]
+pub(super) struct Partition {
+    pub order: Vec<u16>,
+    pub leaves: Vec<Range<usize>>,
+}
+
+impl Partition {
+    pub fn leaf(&self, leaf: usize) -> &[u16] {
+        &self.order[self.leaves[leaf].clone()]
+    }
+
+    /// Applies those of a tree's splits that are new to it.
+    fn follow(&mut self, splits: &[Split], data: &Binned, rows: Range<usize>, spare: &mut [u16]) {
+        for Split { leaf, column, rule } in &splits[self.leaves.len() - 1..] {
+            let range = &mut self.leaves[*leaf as usize];
+            let (order, bins) =
+                (&mut self.order[range.clone()], &data.column(*column as usize)[rows.clone()]);
+            let n_right = match rule {
+                &Rule::Above { cut, missing_left } => {
+                    let (shift, limit) = Rule::comparison(cut, missing_left);
+                    send_right(order, spare, |row| bins[row].wrapping_add(shift) > limit)
+                }
+                Rule::Among(set) => send_right(order, spare, |row| set.contains(bins[row])),
+            };
+            let right = range.end - n_right..range.end;
+            range.end = right.start;
+            self.leaves.push(right);
+        }
+    }
+}
+
+/// Moves the rows that go right to the end, keeping the order on each side, and counts them.
+fn send_right(order: &mut [u16], spare: &mut [u16], goes_right: impl Fn(usize) -> bool) -> usize {
+    let mut n_right = 0;
+    for index in 0..order.len() {
+        let row = order[index];
+        (order[index - n_right], spare[n_right]) = (row, row);
+        n_right += usize::from(goes_right(row.into()));
+    }
+    let n_left = order.len() - n_right;
+    order[n_left..].copy_from_slice(&spare[..n_right]);
+    n_right
+}
+
+#[derive(Default)]
+pub(super) struct Shard {
+    pub rows: Range<usize>,
+    /// Each row's bins in the first group of columns, then each row's in the second, and so on.
+    bins: Vec<[u8; LANES]>,
+    /// The rows that the tree is fitted to.
+    pub fitted: Partition,
+    /// The rows that only need their scores kept up.
+    others: Partition,
+    spare: Vec<u16>,
+    /// One cell per row.
+    pub cells: Vec<i64>,
+    /// The cells of the leaves whose histograms are due, copied once for all groups to stream.
+    picked: Vec<i64>,
+    picked_starts: Vec<usize>,
+}
+
+impl Shard {
+    fn new(data: &Binned, rows: Range<usize>, words: usize) -> Self {
+        let groups = groups_of(data.n_columns());
+        let mut bins = vec![[0; LANES]; groups.len() * rows.len()];
+        for (columns, bins) in groups.zip(bins.chunks_mut(rows.len())) {
+            for (lane, column) in columns.enumerate() {
+                let column = &data.column(column)[rows.clone()];
+                bins.iter_mut().zip(column).for_each(|(bins, &bin)| bins[lane] = bin);
+            }
+        }
+        let (spare, cells) = (vec![0; rows.len()], vec![0; rows.len() * words]);
+        Self { rows, bins, spare, cells, ..Self::default() }
+    }
+
+    /// Sends the fitted rows down those of a tree's splits that are new to them.
+    pub fn follow(&mut self, splits: &[Split], data: &Binned) {
+        self.fitted.follow(splits, data, self.rows.clone(), &mut self.spare);
+    }
+
+    pub fn group_bins(&self, group: usize) -> &[[u8; LANES]] {
+        &self.bins[group * self.rows.len()..][..self.rows.len()]
+    }
+
+    /// The cells of the `index`th picked leaf, in the order of its rows.
+    pub fn picked(&self, index: usize) -> &[i64] {
+        match self.picked_starts.get(index) {
+            Some(&start) => &self.picked[start..],
+            None => &self.cells,
+        }
+    }
+
+    fn pick<const W: usize>(&mut self, leaves: &[usize]) {
+        self.picked_starts.clear();
+        if leaves.len() == 1 && self.fitted.leaf(leaves[0]).len() == self.rows.len() {
+            return;
+        }
+        let (cells, mut start) = (self.cells.as_chunks::<W>().0, 0);
+        for &leaf in leaves {
+            let rows = self.fitted.leaf(leaf);
+            let end = start + rows.len() * W;
+            if end > self.picked.len() {
+                self.picked.resize(end, 0);
+            }
+            for (picked, &row) in self.picked[start..].as_chunks_mut().0.iter_mut().zip(rows) {
+                *picked = cells[usize::from(row)];
+            }
+            self.picked_starts.push(std::mem::replace(&mut start, end));
+        }
+    }
+
+    fn sums<const W: usize>(&self) -> Vec<Sums> {
+        let cells = self.cells.as_chunks::<W>().0;
+        let sum = |rows: &[u16]| match rows.len() == cells.len() {
+            true => cells.iter().map(|cell| padded(cell)).fold([0; 3], plus),
+            false => rows.iter().map(|&row| padded(&cells[usize::from(row)])).fold([0; 3], plus),
+        };
+        (0..self.fitted.leaves.len()).map(|leaf| sum(self.fitted.leaf(leaf))).collect()
+    }
+}
+
+/// All the rows of a fit.
+pub(crate) struct Shards<'a> {
+    pub(super) data: &'a Binned,
+    pub(super) shards: Vec<Shard>,
+    pub(super) words: usize,
+}
+
+impl<'a> Shards<'a> {
+    pub fn new(data: &'a Binned, words: usize) -> Self {
+        let n_rows = data.n_rows();
+        let n_shards = (n_rows / LEAST_ROWS).clamp(1, 8).max(n_rows.div_ceil(MOST_ROWS));
+        let size = n_rows.div_ceil(if n_shards > 1 { n_shards.next_multiple_of(2) } else { 1 });
+        let starts = (0..n_rows).into_par_iter().step_by(size);
+        let shards = starts.map(|start| Shard::new(data, start..n_rows.min(start + size), words));
+        Self { data, shards: shards.collect(), words }
+    }
+
+    /// Puts all rows in the root. The tree is fitted to about `share` of those with a weight.
+    pub fn restart(&mut self, weights: Option<&[f64]>, share: f64, random: &Random) {
+        self.shards.par_iter_mut().for_each(|Shard { rows, fitted, others, spare, .. }| {
+            fitted.order.clear();
+            fitted.order.extend(0..rows.len() as u16);
+            let mut n_fitted = rows.len();
+            if weights.is_some() || share < 1.0 {
+                n_fitted -= send_right(&mut fitted.order, spare, |row| {
+                    let row = rows.start + row;
+                    let is_undrawn = share < 1.0 && random.fork(row).unit() >= share;
+                    is_undrawn | weights.is_some_and(|weights| weights[row] == 0.0)
+                });
+            }
+            others.order.clear();
+            others.order.extend(fitted.order.drain(n_fitted..));
+            for Partition { order, leaves } in [fitted, others] {
+                leaves.clear();
+                leaves.push(0..order.len());
+            }
+        });
+    }
+
+    /// The numbers of the rows that the tree is fitted to.
+    pub fn fitted_rows(&self) -> Vec<u32> {
+        let in_table = |shard: &Shard, row: u16| (shard.rows.start + usize::from(row)) as u32;
+        let shards = self.shards.iter();
+        shards.flat_map(|it| it.fitted.order.iter().map(move |&row| in_table(it, row))).collect()
+    }
+
+    /// Fills the cells from the derivatives of one output, and sums them over each leaf.
+    pub fn set_cells(
+        &mut self,
+        loss: &dyn Loss,
+        state: State,
+        output: usize,
+    ) -> Result<(Units, Vec<Sums>)> {
+        let derivatives = Derivatives { loss, state, output };
+        let sizes = self.shards.par_iter().map(|shard| derivatives.sizes(shard.rows.clone()));
+        let mut sizes = sizes.collect::<Vec<_>>().into_iter();
+        let total = sizes.try_fold(Sizes::default(), |all, one| one.map(|one| all.plus(one)))?;
+        let units = Units::new(self.words, state.n_rows, total)?;
+        let sums = self.shards.par_iter_mut().map(|shard| {
+            with_words!(
+                units.words,
+                derivatives.write(shard.rows.clone(), units, &mut shard.cells)
+            );
+            with_words!(units.words, shard.sums())
+        });
+        let add = |all: Vec<_>, one| all.into_iter().zip(one).map(|(a, b)| plus(a, b)).collect();
+        Ok((units, sums.reduce_with(add).unwrap_or_default()))
+    }
+
+    /// Sends the fitted rows down the new splits, and picks out the cells of `due` leaves.
+    pub fn split(&mut self, splits: &[Split], due: &[usize]) {
+        self.shards.par_iter_mut().for_each(|shard| {
+            shard.follow(splits, self.data);
+            with_words!(self.words, shard.pick(due));
+        });
+    }
+
+    /// Adds to each row's score the step of its leaf in the finished tree.
+    pub fn add_steps(&mut self, splits: &[Split], steps: &[f64], scores: &mut [f64]) {
+        let pieces = scores.par_chunks_mut(self.shards[0].rows.len());
+        self.shards.par_iter_mut().zip(pieces).for_each(|(shard, scores)| {
+            for partition in [&mut shard.fitted, &mut shard.others] {
+                partition.follow(splits, self.data, shard.rows.clone(), &mut shard.spare);
+                for (leaf, step) in steps.iter().enumerate() {
+                    partition.leaf(leaf).iter().for_each(|&row| scores[usize::from(row)] += step);
+                }
+            }
+        });
+    }
+}

@@ -1,0 +1,34 @@
+//! An exponential that vectorises, and gives the same bits on every CPU.
+
+use std::f64::consts::{LN_2, LOG2_E};
+
+use crate::simd::ROUNDER;
+
+/// `e` to the power of `-x.abs()`, within a relative 1e-13; never quite zero.
+#[inline(always)]
+pub(super) fn decay(x: f64) -> f64 {
+    let x = if x.abs() < 200.0 { -x.abs() } else { -200.0 };
+    let rounded = x * LOG2_E + ROUNDER;
+    let rest = x - (rounded - ROUNDER) * LN_2;
+    let series = TAYLOR.iter().rev().fold(0.0, |sum, term| sum * rest + term);
+    f64::from_bits(series.to_bits().wrapping_add(rounded.to_bits() << 52))
+}
+
+const TAYLOR: [f64; 12] = {
+    let (mut terms, mut power) = ([1.0; 12], 1);
+    while power < terms.len() {
+        terms[power] = terms[power - 1] / power as f64;
+        power += 1;
+    }
+    terms
+};
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn decay_matches_the_standard_exponential() {
+        for x in (-20_000..20_000).map(|step| f64::from(step) / 100.3) {
+            assert!((super::decay(x) / (-x.abs()).exp() - 1.0).abs() < 1e-13, "{x}");
+        }
+    }
+}
