@@ -1,0 +1,119 @@
+"""Any solver that CPMpy knows, by its name there. Loading and translating count in its time."""
+
+from __future__ import annotations
+
+import json
+import re
+import time
+from collections.abc import Collection
+from typing import Any
+
+from votary.extras import needs_extra
+from votary.runner.launch import find_package, python_command
+from votary.runner.preset import (
+    Job,
+    Parameters,
+    Preset,
+    check_choice,
+    find_preset,
+    is_number,
+    is_word,
+)
+
+FORMATS = ("xcsp3", "dimacs", None)
+
+# The words by which solvers name the settings that write files or start other programs.
+_SIDE_EFFECTS = re.compile(
+    r"file|dir(?!ect)|path|(?<!chrono)log(?!ic)|proof|prove|verif|trace|dump|write|save|output|exec"
+    r"|server|cloud|display|callback",
+    re.IGNORECASE,
+)
+
+
+def solve_model(
+    model: Any, preset: str, parameters: Parameters, time_limit: float | None = None
+) -> bool:
+    """Solve a CPMpy model in this process, and return whether a solution was found.
+
+    As after ``model.solve()``, the variables hold it and ``model.status()`` tells the rest.
+
+    Parameters
+    ----------
+    preset : {"cpsat", "pychoco", "cpmpy"}
+    time_limit : float, optional
+        Elapsed seconds, translating the model included.
+    """
+    start = time.monotonic()
+    solver, options = make_solver(model, preset, parameters)
+    if time_limit is not None:
+        time_limit = max(time_limit - (time.monotonic() - start), 0.001)
+    found = solver.solve(time_limit=time_limit, **options)
+    model.cpm_status = solver.status()
+    return bool(found)
+
+
+def make_solver(model: Any, preset: str, parameters: Parameters) -> tuple[Any, Parameters]:
+    """Return CPMpy's solver with ``model`` posted, and the keyword arguments for its ``solve``."""
+    found = find_preset(preset)
+    if found.cpmpy_solver is None:
+        raise ValueError(f"the {preset} preset solves files, not CPMpy models")
+    found.check(parameters)
+    with needs_extra("solvers", f"the {preset} preset"):
+        return found.cpmpy_solver(model, parameters)
+
+
+def require_loader(formats: Collection[str | None]) -> None:
+    """Raise if CPMpy cannot load these formats for want of a package."""
+    find_package("cpmpy")
+    if "xcsp3" in formats:
+        find_package("pycsp3")
+
+
+def loader_command(preset: str, parameters: Parameters, job: Job) -> list[str]:
+    """Return the command that loads a file with CPMpy and solves it by a preset."""
+    arguments = (preset, json.dumps(dict(parameters)), job.format or "", str(job.path))
+    return python_command("votary.adapters.cpmpy_process", *arguments)
+
+
+def _check(parameters: Parameters) -> None:
+    options = dict(parameters)
+    solver = options.pop("solver", None)
+    if not (isinstance(solver, str) and all(map(is_word, solver.split(":", 1)))):
+        raise ValueError('solver must be the name of a CPMpy solver, such as "pumpkin"')
+    if solver == "choco" and options:
+        raise ValueError('CPMpy passes no settings on to Choco; use preset = "pychoco"')
+    for name, value in options.items():
+        if not is_word(name) or _SIDE_EFFECTS.search(name):
+            raise ValueError(f"{name!r} is refused, since a preset may only steer the search")
+        if not (is_number(value) or isinstance(value, bool)):
+            raise ValueError(f"{name} must be a number, true or false, not {value!r}")
+
+
+def _require(parameters: Parameters, formats: Collection[str | None]) -> None:
+    require_loader(formats)
+    from cpmpy import SolverLookup
+
+    solvers, name = dict(SolverLookup.base_solvers()), parameters["solver"].partition(":")[0]
+    check_choice("CPMpy solver", name, solvers)
+    if not solvers[name].supported():
+        raise FileNotFoundError(f'{name} is not installed; run pip install "cpmpy[{name}]"')
+
+
+def _solver(model: Any, parameters: Parameters) -> tuple[Any, Parameters]:
+    from cpmpy import SolverLookup
+
+    options = dict(parameters)
+    name = options.pop("solver")
+    if name == "ortools":
+        options.setdefault("num_workers", 1)
+    at_start = {"seed": options.pop("seed")} if name == "pumpkin" and "seed" in options else {}
+    return SolverLookup.get(name, model, **at_start), options
+
+
+PRESET = Preset(
+    formats=FORMATS,
+    check=_check,
+    require=_require,
+    command=lambda parameters, job: loader_command("cpmpy", parameters, job),
+    cpmpy_solver=_solver,
+)

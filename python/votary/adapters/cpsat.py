@@ -1,0 +1,96 @@
+"""OR-Tools CP-SAT. Its parameters are the fields of ``SatParameters``; one worker by default."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Any
+
+from votary.adapters.cpmpy import FORMATS, loader_command, require_loader
+from votary.extras import needs_extra
+from votary.runner.launch import find_package, python_command
+from votary.runner.preset import Job, Parameters, Preset, check_choice, is_word
+
+# With these, CP-SAT says "optimal" or "infeasible" of a problem other than the one it was given.
+_CHANGE_THE_ANSWER = (
+    "absolute_gap_limit",
+    "relative_gap_limit",
+    "fix_variables_to_their_hinted_value",
+)
+
+
+def configure(solver: Any, parameters: Parameters) -> None:
+    """Set ``parameters`` on a ``CpSolver``, and one worker unless they say otherwise."""
+    if not solver.parameters.merge_text_format(str(_message(parameters))):
+        raise ValueError(f"CP-SAT does not accept the parameters {dict(parameters)}")
+
+
+def _message(parameters: Parameters) -> Any:
+    with needs_extra("cpsat", "the cpsat preset"):
+        from ortools.sat.sat_parameters_pb2 import SatParameters
+
+    if "num_search_workers" not in parameters:
+        parameters = {"num_workers": 1, **parameters}
+    fields, message = SatParameters.DESCRIPTOR.fields_by_name, SatParameters()
+    for name, value in parameters.items():
+        check_choice("parameter", name, fields)
+        if name in _CHANGE_THE_ANSWER and value:
+            raise ValueError(f"{name} is refused, since the answers would no longer be proofs")
+        items = value if isinstance(value, list | tuple) else [value]
+        words = [item for item in items if isinstance(item, str)]
+        if fields[name].enum_type:
+            for word in words:
+                check_choice(f"value of {name},", word, fields[name].enum_type.values_by_name)
+        try:
+            if fields[name].message_type or value is None or not all(map(is_word, words)):
+                raise TypeError
+            message.MergeFrom(SatParameters(**{name: value}))
+        except (TypeError, ValueError):
+            raise ValueError(f"{name} cannot be {value!r}") from None
+    return message
+
+
+def _require(parameters: Parameters, formats: Collection[str | None]) -> None:
+    find_package("ortools")
+    if set(formats) != {"cpsat"}:
+        require_loader(formats)
+    from ortools.sat.python import cp_model_helper as helper
+
+    # Only the solver knows the range of each parameter, and it says so even of an empty model.
+    search, settings = helper.SolveWrapper(), helper.SatParameters()
+    settings.parse_text_format(str(_message({**parameters, "log_to_stdout": False})))
+    settings.catch_sigint_signal = False
+    search.set_parameters(settings)
+    response = search.solve(helper.CpModelProto())
+    if response.status == helper.MODEL_INVALID:
+        raise ValueError(response.solution_info)
+
+
+def _command(parameters: Parameters, job: Job) -> list[str]:
+    if job.format != "cpsat":
+        return loader_command("cpsat", parameters, job)
+    message, path = _message(parameters), str(job.path)
+    libraries = sorted(find_package("ortools").glob(".libs/libortools.*"))
+    if job.path.suffix.lower() in (".pbtxt", ".txt"):
+        arguments = ["text", path, str(message)]
+    elif libraries:
+        arguments = ["library", path, message.SerializeToString().hex(), str(libraries[0])]
+    else:
+        arguments = ["binary", path, str(message)]
+    return python_command("votary.adapters.cpsat_process", *arguments)
+
+
+def _cpmpy_solver(model: Any, parameters: Parameters) -> tuple[Any, Parameters]:
+    from cpmpy.solvers.ortools import CPM_ortools
+
+    solver = CPM_ortools(model)
+    configure(solver.ort_solver, parameters)
+    return solver, {}
+
+
+PRESET = Preset(
+    formats=("cpsat", *FORMATS),
+    check=_message,
+    require=_require,
+    command=_command,
+    cpmpy_solver=_cpmpy_solver,
+)

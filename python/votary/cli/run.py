@@ -1,0 +1,191 @@
+"""``votary run``, with the options and the work that ``votary build`` shares."""
+
+from __future__ import annotations
+
+import re
+import signal
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from votary.cli.progress import progress_bar
+from votary.runner.solvers_file import portfolios
+
+if TYPE_CHECKING:
+    from votary.runner import Study
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+_SLURM_MEMORY = 4 << 30
+
+
+def _memory(context: click.Context, option: click.Parameter, text: str | None) -> int | None:
+    if text is None:
+        return None
+    size = re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*([KMGT])(?:I?B)?\s*", text.upper())
+    if size is None:
+        raise click.BadParameter(f"{text!r} is not a size with its unit, such as 500M or 4G")
+    return int(float(size[1]) * 2 ** (10 * " KMGT".index(size[2])))
+
+
+def _pairs(context: click.Context, option: click.Parameter, texts: Sequence[str]) -> dict[str, Any]:
+    pairs: dict[str, Any] = {}
+    for text in texts:
+        name, equals, value = text.partition("=")
+        if not equals:
+            raise click.BadParameter(f"{text!r} is not NAME=VALUE, such as queue=short")
+        name = name.replace("-", "_")
+        if name in ("job_extra_directives", "job_script_prologue", "worker_extra_args"):
+            pairs.setdefault(name, []).append(value)
+        else:
+            pairs[name] = int(value) if name in ("cores", "processes", "job_cpu") else value
+    return pairs
+
+
+_OPTIONS = (
+    click.argument("instances", nargs=-1, required=True, type=click.Path(path_type=Path)),
+    click.option(
+        "--solvers",
+        required=True,
+        metavar="FILE",
+        help=f"A solvers.toml, or a ready portfolio: {', '.join(portfolios())}.",
+    ),
+    click.option("--cutoff", required=True, type=float, metavar="SECONDS", help="For each run."),
+    click.option(
+        "--out",
+        required=True,
+        type=click.Path(file_okay=False, path_type=Path),
+        metavar="STUDY",
+        help="The study's folder. What it holds already is not run again.",
+    ),
+    click.option(
+        "--repeats",
+        type=click.IntRange(min=1),
+        default=1,
+        metavar="N",
+        help="Runs of each solver on each instance; their median counts.  [default: 1]",
+    ),
+    click.option(
+        "--jobs",
+        type=click.IntRange(min=1),
+        metavar="N",
+        help="Runs at a time.  [default: one per core]",
+    ),
+    click.option(
+        "--memory",
+        callback=_memory,
+        metavar="SIZE",
+        help="For each run, such as 4G.  [default: a share of the machine's]",
+    ),
+    click.option(
+        "--clock",
+        type=click.Choice(["cpu", "wall"]),
+        default="cpu",
+        show_default=True,
+        help="What the cutoff and the times measure. Use wall for parallel solvers.",
+    ),
+    click.option(
+        "--families",
+        type=click.Path(dir_okay=False, path_type=Path),
+        metavar="FILE",
+        help="A CSV table with the columns instance and family.  [default: from the names]",
+    ),
+    click.option(
+        "--retry",
+        type=click.Choice(["timeout", "memout", "crash", "wrong"]),
+        multiple=True,
+        help="Make the stored runs that ended so again.",
+    ),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers."),
+    click.option("--slurm", type=click.IntRange(min=1), metavar="N", help="Run in N Slurm jobs."),
+    click.option(
+        "--slurm-option",
+        "slurm_options",
+        multiple=True,
+        callback=_pairs,
+        metavar="NAME=VALUE",
+        help="A setting of dask-jobqueue's SLURMCluster, such as queue=short.",
+    ),
+)
+
+
+def run_options(command: Command) -> Command:
+    """Give a command the arguments of ``votary run``, to pass on to `run_study` by name."""
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+def run_study(
+    *,
+    instances: Sequence[Path],
+    families: Path | None,
+    scheduler: str | None,
+    slurm: int | None,
+    slurm_options: dict[str, Any],
+    **settings: Any,
+) -> Study:
+    """Bring the study up to date with progress bars, and tell on standard error how it went."""
+    from votary.cli.status import describe
+    from votary.runner import run
+    from votary.runner.families import read_families
+
+    if scheduler and slurm:
+        raise click.UsageError("give --scheduler or --slurm, not both")
+    if slurm_options and not slurm:
+        raise click.UsageError("--slurm-option needs --slurm N")
+    if slurm:
+        settings["memory"] = settings["memory"] or _SLURM_MEMORY
+    given = read_families(families) if families else None
+    with _stoppable(), _executor(scheduler, slurm, slurm_options, settings) as executor:
+        study = run(instances, families=given, executor=executor, stages=progress_bar, **settings)
+    click.echo(describe(study.summary()), err=True)
+    return study
+
+
+@contextmanager
+def _stoppable() -> Iterator[None]:
+    """Treat SIGTERM like Ctrl-C, so that runs which have just ended are stored."""
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    except KeyboardInterrupt:
+        click.echo("\nStopped. Finished runs are kept, and the same command resumes.", err=True)
+        raise click.exceptions.Exit(130) from None
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+@contextmanager
+def _executor(
+    scheduler: str | None, slurm: int | None, options: dict[str, Any], settings: dict[str, Any]
+) -> Iterator[Executor | None]:
+    from votary.runner.cluster import dask_executor, slurm_executor
+
+    if scheduler:
+        with dask_executor(scheduler) as executor:
+            yield executor
+    elif slurm:
+        with slurm_executor(slurm, settings["cutoff"], settings["memory"], options) as executor:
+            yield executor
+    else:
+        yield None
+
+
+@click.command()
+@run_options
+def command(**options: Any) -> None:
+    """Measure the instances and run each solver on each.
+
+    Each result is stored as it comes. The same command resumes after a stop, and makes only the
+    runs that are new after you add instances or solvers or raise the cutoff.
+
+    \b
+    Example:
+      votary run instances/ --solvers solvers.toml --cutoff 60 --out study
+    """
+    run_study(**options)

@@ -1,0 +1,157 @@
+"""One run of one configuration on one instance, from unpacking it to judging the answer."""
+
+from __future__ import annotations
+
+import os
+import re
+import signal
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from votary.runner.configuration import Configuration
+from votary.runner.hosts import memory_share
+from votary.runner.instance_file import InstanceFile, Review
+from votary.runner.outcome import Answer, Clock, Limits, Outcome, Status
+from votary.runner.supervision import SupervisorLostError, borrowed_supervisor
+from votary.runner.supervisor import Measurement, Request
+
+UNSUPPORTED = "unsupported instance"
+
+_EXIT_ANSWERS: dict[int, Answer] = {10: "satisfiable", 20: "unsatisfiable"}
+_OUT_OF_MEMORY = re.compile(r"MemoryError|bad_alloc|[Oo]ut of memory|[Hh]eap memory exhausted")
+# A solver that keeps the time itself stops a little before we would.
+_OWN_LIMIT = 0.9
+
+
+def run_one(
+    configuration: Configuration,
+    path: str | os.PathLike[str],
+    *,
+    cutoff: float,
+    memory: int | None = None,
+    clock: Clock = "wall",
+) -> Outcome:
+    """Run a configuration on one instance file, and keep all that it prints in ``output``.
+
+    The limits are those of `Limits`, but the cutoff is in elapsed seconds unless told otherwise.
+    """
+    instance = InstanceFile.at(Path(path))
+    limits = Limits(cutoff, memory, clock)
+    outcome = attempt(configuration, instance, limits, 0, lambda: False, whole=True)
+    # Looking for the solver can take longer than the run, so it waits until there is a reason.
+    if outcome.status == "crash" and configuration.reads(instance.format):
+        configuration.require([instance.format])
+    return outcome
+
+
+def attempt(
+    configuration: Configuration,
+    instance: InstanceFile,
+    limits: Limits,
+    repeat: int,
+    abandoned: Callable[[], bool],
+    whole: bool = False,
+) -> Outcome:
+    """Make one run. An ``OSError`` means that the fault is the machine's, not the solver's."""
+    limits = replace(limits, memory=limits.memory or memory_share(1))
+    if not configuration.reads(instance.format):
+        log = f"{configuration.name} cannot read the format {instance.format or 'of this file'}"
+        return Outcome(limits=limits, status="crash", cause=UNSUPPORTED, log=log)
+
+    def supervise() -> tuple[Measurement, str]:
+        with borrowed_supervisor() as supervisor:
+            job = instance.prepare(supervisor.scratch, limits.memory or 0)
+            copy = supervisor.scratch / "output" if whole else None
+            request = Request(
+                command=configuration.arguments(job, limits.cutoff, repeat),
+                folder=str(supervisor.scratch if configuration.preset else configuration.folder),
+                environment=dict(os.environ),
+                limits=limits,
+                patterns=configuration.all_patterns,
+                flatzinc=instance.format in ("flatzinc", "minizinc"),
+                copy_to=copy,
+            )
+            measurement = supervisor.run(request, abandoned)
+            return measurement, copy.read_text("utf-8", "replace") if copy else ""
+
+    try:
+        measurement, output = _with_second_chance(supervise)
+    except ValueError as error:
+        return Outcome(limits=limits, status="crash", cause="damaged instance", log=str(error))
+    outcome = _judge(measurement, instance, limits)
+    if whole:
+        return replace(outcome, solution=measurement.statement.solution, output=output)
+    return outcome
+
+
+def _with_second_chance(run: Callable[[], tuple[Measurement, str]]) -> tuple[Measurement, str]:
+    """Run again if the first run was killed from outside, as when a machine shuts down."""
+    outside = (-signal.SIGHUP, -signal.SIGINT, -signal.SIGKILL, -signal.SIGTERM)
+    try:
+        measurement, output = run()
+    except SupervisorLostError:
+        return run()
+    killed = measurement.exit_status in outside and not measurement.stopped_for
+    return run() if killed and not measurement.statement.answer else (measurement, output)
+
+
+def _judge(measurement: Measurement, instance: InstanceFile, limits: Limits) -> Outcome:
+    said = measurement.statement
+    answer = said.answer or _EXIT_ANSWERS.get(measurement.exit_status)
+    review = Review(objective=said.objective)
+    if answer == "unsatisfiable":
+        review = Review()
+    elif answer or said.objective is not None:
+        review = instance.review(said.solution, said.objective)
+    unproved = answer == "satisfiable" and (bool(review.sense) or review.objective is not None)
+    seconds = limits.seconds(measurement.cpu, measurement.asleep, measurement.wall)
+    status, cause = _status(measurement, limits, seconds, answer, unproved, review.fault)
+    return Outcome(
+        limits=limits,
+        status=status,
+        cause=cause,
+        answer=None if review.fault else answer,
+        checked=review.checked,
+        objective=None if review.fault else review.objective,
+        sense=review.sense,
+        nodes=said.nodes,
+        seconds=seconds,
+        cpu=measurement.cpu,
+        asleep=measurement.asleep,
+        wall=measurement.wall,
+        memory=measurement.memory,
+        log=f"{said.log}\nThe solution is wrong: {review.fault}" if review.fault else said.log,
+    )
+
+
+def _status(
+    measurement: Measurement,
+    limits: Limits,
+    seconds: float,
+    answer: Answer | None,
+    unproved: bool,
+    fault: str,
+) -> tuple[Status, str]:
+    exit_status, said = measurement.exit_status, measurement.statement
+    if measurement.stopped_for == "memory" or measurement.memory > (limits.memory or 0):
+        return "memout", ""
+    if measurement.stopped_for == "wall":
+        return "timeout", "starved of CPU time"
+    if measurement.stopped_for or seconds > limits.cutoff:
+        return "timeout", ""
+    if fault:
+        return "wrong", "wrong solution"
+    if answer and not unproved:
+        return "solved", ""
+    if _OUT_OF_MEMORY.search(said.log):
+        return "memout", ""
+    if said.unsupported:
+        return "crash", UNSUPPORTED
+    ended_well = exit_status == 0 or exit_status in _EXIT_ANSWERS
+    near_cutoff = max(seconds, measurement.wall) >= _OWN_LIMIT * limits.cutoff
+    if ended_well and (unproved or near_cutoff):
+        return "timeout", "" if near_cutoff else "stopped before the proof"
+    if exit_status < 0:
+        return "crash", f"signal {-exit_status} ({signal.strsignal(-exit_status)})"
+    return "crash", f"exit status {exit_status}" if exit_status else "no answer"

@@ -1,0 +1,71 @@
+"""The machine that a run was made on, and how fast it is."""
+
+from __future__ import annotations
+
+import os
+import platform
+import re
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+# Hosts whose benchmarks differ by more than this factor are reported.
+SPEED_TOLERANCE = 1.15
+
+
+class Host(NamedTuple):
+    """A machine's name, its processor, and its CPU seconds for a fixed piece of work."""
+
+    name: str
+    processor: str
+    benchmark: float
+
+
+@cache
+def this_host() -> Host:
+    """Describe this machine, which takes a few hundredths of a second the first time."""
+    return Host(platform.node(), _processor(), min(_benchmark() for _ in range(5)))
+
+
+def speed_warning(hosts: Sequence[Host]) -> str | None:
+    """Return what to tell the user if the hosts differ in speed."""
+    by_speed = sorted(hosts, key=lambda host: host.benchmark)
+    if not hosts or by_speed[-1].benchmark <= SPEED_TOLERANCE * by_speed[0].benchmark:
+        return None
+    fast, slow = by_speed[0], by_speed[-1]
+    return (
+        f"the hosts differ in speed: {fast.name} ({fast.processor}) is "
+        f"{slow.benchmark / fast.benchmark:.2f} times as fast as {slow.name} ({slow.processor}), "
+        "so their run times do not compare"
+    )
+
+
+def free_cores() -> int:
+    """Count the cores that this process may use. Two threads of one core slow each other."""
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(filter(None, (usable, psutil.cpu_count(logical=False))), default=1)
+
+
+def memory_share(jobs: int) -> int:
+    """Return the bytes that each of ``jobs`` runs can have without the machine swapping."""
+    return int(psutil.virtual_memory().total * 0.8) // jobs
+
+
+def _processor() -> str:
+    with suppress(OSError):
+        if found := re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()):
+            return found[1]
+    return platform.machine()
+
+
+def _benchmark() -> float:
+    """Time branches and scattered reads, which is what a search mostly does."""
+    numbers = [index * 2654435761 % 1000003 for index in range(30_000)]
+    start = time.thread_time()
+    numbers.sort()
+    return time.thread_time() - start

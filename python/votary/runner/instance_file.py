@@ -1,0 +1,151 @@
+"""An instance as the runner sees it: a file to identify, unpack, measure and check answers for."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+
+from votary._core import instances as _core
+from votary.instances import Instance, find_instances, format_of, write_decompressed
+from votary.runner.preset import Job
+
+_Path = str | os.PathLike[str]
+Instances = _Path | Iterable[_Path] | Mapping[str, _Path]
+
+
+@dataclass(frozen=True)
+class Measured:
+    """An instance's attributes and each group's seconds, or the reason why there are none."""
+
+    version: int
+    values: Mapping[str, float] = field(default_factory=dict)
+    costs: Mapping[str, float] = field(default_factory=dict)
+    error: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Review:
+    """What the instance says about an answer: ``fault`` is what is wrong with its solution."""
+
+    sense: str | None = None
+    objective: float | None = None
+    checked: bool = False
+    fault: str = ""
+
+
+@dataclass(frozen=True)
+class InstanceFile:
+    """A file by its absolute path.
+
+    Attributes
+    ----------
+    stamp : str
+        Changes whenever the file may have, which saves reading it again for its ``digest``.
+    format : str or None
+        None if Votary does not read it; the user's own solver still may.
+    """
+
+    path: Path
+    size: int
+    stamp: str
+    digest: str
+    format: str | None
+
+    @classmethod
+    def at(cls, path: Path, known: Mapping[str, tuple[str, str | None]] = {}) -> InstanceFile:
+        """Identify a file, unless its stamp is among the ``known`` with its digest and format."""
+        path = path.absolute()
+        status = path.stat()
+        stamp = f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        digest, format = known.get(stamp) or (_digest(path), None)
+        if format is None:
+            with suppress(ValueError):
+                format = format_of(path)
+        return cls(path, status.st_size, stamp, digest, format)
+
+    def prepare(self, scratch: Path, memory: int) -> Job:
+        """Return the instance in a form that solvers read, unpacked into ``scratch`` if need be."""
+        path = self.path
+        if not path.is_file():
+            raise FileNotFoundError(f"{path} is not there for the machine that runs the solver")
+        if path.suffix.lower() in _core.COMPRESSION_SUFFIXES:
+            path = scratch / "unpacked" / path.stem
+            path.parent.mkdir()
+            write_decompressed(self.path, path)
+        return Job(path=path, format=self.format, scratch=scratch, memory=memory)
+
+    def measure(self, abandoned: object) -> Measured:
+        """Measure every attribute."""
+        from votary.attributes import VERSION, measure
+
+        try:
+            measurement = measure(self.path)
+        except ValueError as error:
+            return Measured(VERSION, error=str(error))
+        return Measured(VERSION, dict(measurement.values), dict(measurement.costs))
+
+    def review(self, solution: str, objective: float | None) -> Review:
+        """Check a printed solution, whose objective then replaces the one that was printed."""
+        instance = read_for_review(self.path, self.stamp) if self.format else None
+        if instance is None:
+            return Review(objective=objective)
+        sense = None if instance.goal == "satisfy" else instance.goal
+        checked = False
+        if solution:
+            with suppress(ValueError):
+                verdict, reason, value = instance.check(solution)
+                if verdict == "violated":
+                    return Review(sense=sense, fault=reason)
+                checked = verdict == "valid"
+                objective = objective if value is None else value
+        return Review(sense=sense, objective=objective if sense else None, checked=checked)
+
+
+# Runs are made instance by instance, so the last two are the ones that are asked for again.
+@lru_cache(maxsize=2)
+def read_for_review(path: Path, stamp: str) -> Instance | None:
+    """Read an instance without notices, which measuring has given already."""
+    with suppress(ValueError):
+        return Instance(_core.read(path))
+    return None
+
+
+def locate(instances: Instances) -> dict[str, Path]:
+    """Return each instance's path by name, and raise if one is not there."""
+    if isinstance(instances, Mapping):
+        paths = {name: Path(path) for name, path in instances.items()}
+    else:
+        paths = find_instances(instances)
+    if not paths:
+        raise ValueError("there are no instances")
+    for path in paths.values():
+        if not path.is_file():
+            raise FileNotFoundError(f"{path}: no such instance file or folder")
+    # A file's name may hold bytes that are not text, which a study could not store.
+    return {os.fsencode(name).decode(errors="backslashreplace"): paths[name] for name in paths}
+
+
+def list_files(
+    paths: Mapping[str, Path],
+    known: Mapping[str, tuple[str, str | None]],
+    progress: Callable[[int, int], None],
+) -> dict[str, InstanceFile]:
+    """Identify each file, reading only those whose stamp is not ``known``."""
+    files = {}
+    for name, path in paths.items():
+        files[name] = InstanceFile.at(path, known)
+        progress(len(files), len(paths))
+    return files
+
+
+def _digest(path: Path) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            digest.update(block)
+    return digest.hexdigest()
