@@ -1,0 +1,70 @@
+"""``votary evaluate``."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from votary.cli.progress import progress_bar
+from votary.cli.scenario_options import scenario_options
+from votary.selection.selector import PANELS
+
+if TYPE_CHECKING:
+    from votary.scenario import Scenario
+
+
+@click.command()
+@scenario_options
+@click.option(
+    "--split",
+    type=click.Choice(["family", "folds", "paper"]),
+    help="What to hold out; by default whole families, where there are five or more.",
+)
+@click.option("--default", metavar="ALGORITHM", help="The algorithm in use today, to compare with.")
+@click.option("--panel", type=click.Choice(PANELS), default="default", help="Who votes.")
+@click.option(
+    "--exclude",
+    multiple=True,
+    metavar="NAME",
+    help="An attribute or group to leave out; may be repeated.",
+)
+@click.option(
+    "--tie-break",
+    type=click.Choice(["name", "nodes"]),
+    default="name",
+    help="For the paper's panels: which of equally fast algorithms counts as the best.",
+)
+@click.option("--seed", "random_state", type=int, default=0, help="Decides every random draw.")
+@click.option(
+    "--jobs", "n_jobs", type=click.IntRange(min=1), help="Threads; by default one per core."
+)
+@click.option("--json", "as_json", is_flag=True, help="Print every figure as JSON.")
+@click.option(
+    "--report",
+    "page",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE.html",
+    help="Also write the full report.",
+)
+def command(scenario: Scenario, as_json: bool, page: Path | None, **options: Any) -> None:
+    """Estimate what a selector gains on instances that it has not seen.
+
+    SCENARIO is a study, an ASlib folder or a CSV of runs.
+
+    \b
+    Example:
+      votary evaluate study --report report.html
+      votary evaluate runs.csv --features features.csv --cutoff 60 --json
+    """
+    from votary.evaluation import evaluate
+
+    if page is not None and not page.parent.is_dir():
+        raise ValueError(f"{page}: there is no folder {page.parent}")
+    with progress_bar("Estimating the gain") as progress:
+        report = evaluate(scenario, progress=progress, **options)
+    if page is not None:
+        report.to_html(page)
+    click.echo(json.dumps(report.to_dict(), indent=2) if as_json else str(report))

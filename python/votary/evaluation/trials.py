@@ -1,0 +1,82 @@
+"""Training on one part of a scenario and replaying the choices on the other."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from votary.evaluation.outcomes import Outcome, of_picks, of_schedules
+from votary.evaluation.splits import Partition
+from votary.scenario import Scenario
+from votary.selection import Selector, fixed_schedule
+
+Fit = Callable[[Scenario], Selector]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """How selectors did on the ``rows`` that they were not trained on."""
+
+    rows: NDArray[np.intp]
+    picks: NDArray[np.intp]
+    pick: Outcome
+    members: dict[str, Outcome]
+    scheduled: Outcome | None
+    fixed: Outcome | None
+    trained_single_best: Outcome
+    measuring: NDArray[np.float64]
+    importances: dict[str, float]
+
+
+def run_trial(scenario: Scenario, partition: Partition, fit: Fit, *, schedules: bool) -> Trial:
+    """Fit a selector, which sees the training rows alone, and try it on the test rows."""
+    training, test = scenario.take(partition.train), scenario.take(partition.test)
+    selector, count = fit(training), len(partition.test)
+    groups = selector.feature_groups
+    column_of = {name: column for column, name in enumerate(scenario.algorithms)}
+
+    def columns(names: Sequence[str]) -> NDArray[np.intp]:
+        return np.array([column_of[name] for name in names], np.intp)
+
+    picks = columns(selector.select_many(test))
+    members = selector.member_picks(test)
+    scheduled = fixed = None
+    if schedules:
+        scheduled = of_schedules(test, selector.presolve, groups, selector.schedule_many(test))
+        fixed = of_schedules(test, (), (), [fixed_schedule(training)] * count)
+    return Trial(
+        rows=partition.test,
+        picks=picks,
+        pick=of_picks(test, picks, groups),
+        members={name: of_picks(test, columns(made), groups) for name, made in members.items()},
+        scheduled=scheduled,
+        fixed=fixed,
+        trained_single_best=of_picks(test, columns([selector.single_best] * count)),
+        measuring=test.measuring(groups)[0],
+        importances=dict(selector.importances),
+    )
+
+
+def pooled(trials: Sequence[Trial]) -> Trial:
+    """Return the trials as one. Where a panel had no member of some name, its pick stands in."""
+    names = dict.fromkeys(name for trial in trials for name in trial.members)
+    scheduled = [trial.scheduled for trial in trials if trial.scheduled is not None]
+    fixed = [trial.fixed for trial in trials if trial.fixed is not None]
+    shares: Counter[str] = Counter()
+    for trial in trials:
+        shares.update(trial.importances)
+    return Trial(
+        rows=np.concatenate([trial.rows for trial in trials]),
+        picks=np.concatenate([trial.picks for trial in trials]),
+        pick=Outcome.joined([trial.pick for trial in trials]),
+        members={n: Outcome.joined([t.members.get(n, t.pick) for t in trials]) for n in names},
+        scheduled=Outcome.joined(scheduled) if scheduled else None,
+        fixed=Outcome.joined(fixed) if fixed else None,
+        trained_single_best=Outcome.joined([trial.trained_single_best for trial in trials]),
+        measuring=np.concatenate([trial.measuring for trial in trials]),
+        importances={n: share / shares.total() for n, share in shares.most_common() if share > 0},
+    )

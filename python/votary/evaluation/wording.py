@@ -1,0 +1,200 @@
+"""A report in plain words, for the terminal and for the page."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from votary.evaluation.splits import ENOUGH_FAMILIES
+
+if TYPE_CHECKING:
+    from votary.evaluation.figures import Figures
+    from votary.evaluation.report import Report
+
+LABELS = {
+    "default_figures": "default",
+    "baseline": "single best",
+    "fixed": "fixed schedule",
+    "pick": "selector, one pick",
+    "scheduled": "selector, schedule",
+    "virtual_best": "virtual best",
+}
+_HELD_OUT = {
+    "family": "On families that it had never seen",
+    "folds": "On new instances of familiar families",
+    "paper": "On held-out instances",
+}
+_FEW_INSTANCES = 50
+_WIDTH = 88
+
+
+def number(value: float, digits: int = 3) -> str:
+    """Write a number to about ``digits`` significant digits, and a large one in full."""
+    return f"{value:,.0f}" if 10**digits - 0.5 <= abs(value) < 1e12 else f"{value:.{digits}g}"
+
+
+def percent(share: float) -> str:
+    """Write a share as a whole percentage."""
+    return f"{round(100 * share):,}%"
+
+
+def span(interval: Sequence[float]) -> str:
+    """Write an interval of shares."""
+    return f"{percent(interval[0])} to {percent(interval[1])}"
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """Write a count with its noun."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def rows(report: Report) -> dict[str, Figures]:
+    """Return the figures to compare, by their names in `LABELS`."""
+    found = {name: getattr(report, name) for name in LABELS}
+    if report.default == report.single_best:
+        del found["default_figures"]
+    return {name: figures for name, figures in found.items() if figures is not None}
+
+
+def schedule(report: Report) -> str:
+    """Write out the fixed schedule."""
+    return ", then ".join(f"{name} for {number(time)} s" for name, time in report.fixed_schedule)
+
+
+def verdict(report: Report) -> str:
+    """Say what to use."""
+    return {
+        "baseline": f"Use the single best algorithm, {report.single_best}.",
+        "fixed": f"Use this fixed schedule: {schedule(report)}.",
+        "pick": "Use the selector's pick.",
+        "scheduled": "Use the selector with its schedule.",
+    }[report.choice]
+
+
+def reasons(report: Report) -> list[str]:
+    """Give the evidence for the verdict."""
+    if report.choice == "baseline":
+        said = [_why_not(report)]
+    else:
+        chosen = getattr(report, report.choice)
+        said = [f"{_HELD_OUT[report.split]}, it {_gain(report, chosen, report.single_best)}."]
+    if report.choice == "fixed" and report.n_attributes:
+        said.append("Choosing by the attributes did not clearly do better.")
+    if report.default not in (None, report.single_best):
+        gain = _gain(
+            report, report.against_default[report.choice], f"the default, {report.default}"
+        )
+        said.append(f"{'That one' if report.choice == 'baseline' else 'It'} {gain}.")
+    return said
+
+
+def _gain(report: Report, figures: Figures, rival: str) -> str:
+    if figures.time_saved is None or figures.time_saved_interval is None:
+        return (
+            f"closed {percent(figures.closed_gap)} of the gap to a perfect choice "
+            f"(95% interval: {span(figures.interval)}), against always running {rival}"
+        )
+    time = f"saved {percent(figures.time_saved)} of the time"
+    interval = figures.time_saved_interval
+    if figures.time_saved < 0:
+        time, interval = f"took {percent(-figures.time_saved)} longer", (-interval[1], -interval[0])
+    extra = f"{abs(figures.extra_solved):,} {'more' if figures.extra_solved > 0 else 'fewer'}"
+    unit = "instances" if report.tests == report.instances else "tests"
+    return (
+        f"{time} (95% interval: {span(interval)}) and solved "
+        f"{extra if figures.extra_solved else 'as many'} of the {report.tests:,} {unit}, "
+        f"against always running {rival}"
+    )
+
+
+def _why_not(report: Report) -> str:
+    if report.virtual_best.solved == 0:
+        return "No algorithm solved any instance, so there is nothing to learn from."
+    if report.virtual_best.closed_gap == 0:
+        return "It is the best on every instance, so there is nothing to gain by choosing."
+    rivals = [figures for figures in (report.pick, report.scheduled) if figures is not None]
+    best = max(rivals, key=lambda figures: figures.closed_gap)
+    if best.closed_gap < 0.005:
+        return f"{_HELD_OUT[report.split]}, the selector did no better."
+    more = "families" if report.resampled == "family" else "instances"
+    return (
+        f"{_HELD_OUT[report.split]}, the selector closed {percent(best.closed_gap)} of the gap to "
+        f"a perfect choice, but that could be chance (95% interval: {span(best.interval)}). "
+        f"More {more} would settle it."
+    )
+
+
+def caveats(report: Report) -> list[str]:
+    """Say what the estimate cannot tell."""
+    families, said = counted(report.n_families, "family", "families"), []
+    if report.split != "family" and report.n_families < ENOUGH_FAMILIES:
+        said.append(
+            f"With only {families}, instances were tested after training on their relatives, so "
+            "this says nothing about problems of a new kind."
+        )
+    elif report.split != "family":
+        said.append(
+            "Instances were tested after training on their relatives. Problems of a new kind "
+            "usually gain less; the family split measures that."
+        )
+    elif report.n_families < ENOUGH_FAMILIES:
+        said.append(f"With only {families}, little can be known about a new one.")
+    if report.instances < _FEW_INSTANCES:
+        said.append(f"With only {report.instances} instances, every figure is rough.")
+    if not report.n_attributes:
+        said.append("There are no attributes, so nothing could be chosen per instance.")
+    elif report.cutoff is not None and not report.costs_known:
+        said.append("The time to measure the attributes is not recorded, so it counts as zero.")
+    idle = [worth.algorithm for worth in report.algorithms if not worth.best]
+    if idle and report.virtual_best.solved:
+        more = f" and {len(idle) - 3} more" if len(idle) > 3 else ""
+        said.append(f"Never the best on any instance: {', '.join(idle[:3])}{more}.")
+    return said
+
+
+def outline(report: Report) -> str:
+    """Say what was evaluated."""
+    limit = "a quality measure" if report.cutoff is None else f"cutoff {number(report.cutoff)} s"
+    parts = (
+        counted(report.instances, "instance"),
+        counted(report.n_families, "family", "families"),
+        counted(len(report.algorithms), "algorithm"),
+        counted(report.n_attributes, "attribute"),
+    )
+    return f"{', '.join(parts)}, {limit}"
+
+
+def plain_text(report: Report) -> str:
+    """Return the verdict, its reasons, the table of figures and the caveats."""
+    heading = f"{report.scenario}: {outline(report)}"
+    blocks = (
+        _wrapped(heading),
+        "\n".join(map(_wrapped, [verdict(report), " ".join(reasons(report))])),
+        _table(report),
+        "\n".join(map(_wrapped, caveats(report))),
+    )
+    return "\n\n".join(filter(None, blocks))
+
+
+def _wrapped(text: str) -> str:
+    # A name must not reach the terminal as a control sequence.
+    shown = "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+    return textwrap.fill(shown, _WIDTH, break_long_words=False, break_on_hyphens=False)
+
+
+def _table(report: Report) -> str:
+    measures = ["quality"] if report.cutoff is None else ["solved", "PAR10", "time saved"]
+    lines = [["", *measures, "gap closed", "95% interval"]]
+    for name, figures in rows(report).items():
+        if figures.par10 is None or figures.time_saved is None:
+            cells = [number(figures.quality or 0.0, 4)]
+        else:
+            cells = [f"{figures.solved:,}", number(figures.par10), percent(figures.time_saved)]
+        interval = "" if name in ("baseline", "virtual_best") else span(figures.interval)
+        lines.append([LABELS[name], *cells, percent(figures.closed_gap), interval])
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join(
+        "  ".join([label.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]).rstrip()
+        for label, *cells in lines
+    )
