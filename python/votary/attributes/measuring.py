@@ -1,0 +1,105 @@
+"""Measuring one instance."""
+
+from __future__ import annotations
+
+import operator
+import time
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+from votary._core import features as _core
+from votary.attributes.groups import GROUPS, READ, chosen_names, groups_for
+from votary.instances import Instance, InstanceSource, as_instance
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+_MOST_LISTED_EDGES = 100_000_000
+
+
+class Measurement(NamedTuple):
+    """The attributes of an instance, and what they cost.
+
+    Attributes
+    ----------
+    values : dict of str to float
+        Each attribute asked for; NaN where it was over its budget.
+    costs : dict of str to float
+        The wall seconds of each group that ran, starting with "read".
+    """
+
+    values: dict[str, float]
+    costs: dict[str, float]
+
+
+def features(
+    source: InstanceSource,
+    *,
+    names: Iterable[str] | None = None,
+    groups: Iterable[str] | None = None,
+    seed: int = 0,
+    n_jobs: int | None = None,
+) -> dict[str, float]:
+    """Measure the attributes of a constraint instance.
+
+    Parameters
+    ----------
+    source
+        A path, an `Instance`, a ``cpmpy.Model`` or a CP-SAT ``CpModel``.
+    names, groups
+        The attributes to return, singly or by the groups in `votary.attributes.GROUPS`. Only the
+        groups that they need are computed. The default is every attribute.
+    seed
+        Fixes the sampled attributes. Nothing else does: no value depends on threads or load.
+    n_jobs
+        The most threads to use; None or -1 for one per core. A small instance uses only the
+        calling thread.
+
+    Returns
+    -------
+    dict of str to float
+        Each attribute's value, or NaN where it was over its budget.
+
+    Raises
+    ------
+    ValueError
+        If a name is not known, or a file is not a valid instance.
+    """
+    return measure(source, names=names, groups=groups, seed=seed, n_jobs=n_jobs).values
+
+
+def measure(
+    source: InstanceSource,
+    *,
+    names: Iterable[str] | None = None,
+    groups: Iterable[str] | None = None,
+    seed: int = 0,
+    n_jobs: int | None = None,
+) -> Measurement:
+    """Measure as `features` does, and also return the seconds that each group took."""
+    chosen = chosen_names(names, groups)
+    threads = thread_limit(n_jobs)
+    start = time.perf_counter()
+    instance = as_instance(source)
+    costs = {READ: time.perf_counter() - start}
+    values: dict[str, float] = {}
+    seed = operator.index(seed) % 2**64
+    for group, found, seconds in _core.measure(instance.core, groups_for(chosen), seed, threads):
+        values.update(zip(GROUPS[group], found, strict=True))
+        costs[group] = seconds
+    return Measurement({name: values[name] for name in chosen}, costs)
+
+
+def primal_edges(instance: Instance) -> NDArray[np.uint32]:
+    """Return each pair of variables that share a scope once, as a row of two indices."""
+    return _core.primal_edges(instance.core, _MOST_LISTED_EDGES).reshape(-1, 2)
+
+
+def thread_limit(n_jobs: int | None) -> int | None:
+    """Return the threads that ``n_jobs`` asks for; None stands for one per core."""
+    if n_jobs is None or n_jobs == -1:
+        return None
+    if n_jobs < 1:
+        raise ValueError(f"n_jobs must be at least 1, or None for every core, not {n_jobs}")
+    return n_jobs
