@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -14,6 +15,7 @@ _SUFFIXES = tuple(
     for suffix in _core.SUFFIXES
     for compression in ["", *_core.COMPRESSION_SUFFIXES]
 )
+_MODEL, _DATA = ".mzn", ".dzn"
 
 
 def find_instances(
@@ -25,6 +27,8 @@ def find_instances(
     are not hidden. Their names are their paths from that folder, with forward slashes. Any other
     path is kept as it is, under its last part, and reading it tells what is wrong with it. Names
     that would clash start from as many folders further up as it takes.
+
+    Each MiniZinc data file is an instance, and so is a model that has no data.
 
     Raises
     ------
@@ -38,16 +42,48 @@ def find_instances(
         for inside in _search(path, ()) if path.is_dir() else [()]:
             found.setdefault(whole + inside, (path.joinpath(*inside), max(len(inside), 1)))
     if not found:
-        endings = ", ".join(_core.SUFFIXES)
+        endings = ", ".join([*_core.SUFFIXES, _MODEL, _DATA])
         places = ", ".join(map(str, given))
-        raise ValueError(f"no instances in {places}: looked for {endings}, plain or compressed")
+        raise ValueError(f"no instances in {places}: looked for {endings}")
     names = _distinct_names({parts: length for parts, (_, length) in found.items()})
     return {names[parts]: path for parts, (path, _) in found.items()}
 
 
 def format_of(path: str | os.PathLike[str]) -> str:
-    """Name a file's format: xcsp3, xcsp2, flatzinc, minion or dimacs."""
-    return _core.format_of(path)
+    """Name a file's format: xcsp3, xcsp2, flatzinc, minizinc, minion or dimacs."""
+    return "minizinc" if is_minizinc(path) else _core.format_of(path)
+
+
+def is_minizinc(path: str | os.PathLike[str]) -> bool:
+    """Tell whether ``path`` is named like a MiniZinc model or data file."""
+    return os.fspath(path).lower().endswith((_MODEL, _DATA))
+
+
+def minizinc_files(path: str | os.PathLike[str]) -> list[Path]:
+    """List the files to give MiniZinc for a model alone, or for a data file with its model first.
+
+    A data file's model is in its folder or else the one above. Of several, it is the one whose
+    name starts the data file's, or failing that the only one that no other includes.
+
+    Raises
+    ------
+    ValueError
+        If a data file has no model, or could belong to several.
+    """
+    file = Path(path)
+    if file.suffix.lower() == _MODEL:
+        return [file]
+    file.stat()
+    models = _models(file.parent) or _models(file.absolute().parent.parent)
+    if namesakes := [model for model in models if file.name.startswith(model.stem)]:
+        return [max(namesakes, key=lambda model: len(model.stem)), file]
+    if len(models) != 1:
+        found = " and ".join(model.name for model in models) or "no model"
+        raise ValueError(
+            f"{file}: found {found} for this data; keep one {_MODEL} file in its folder or the "
+            "one above, or start the data file's name with its model's"
+        )
+    return [*models, file]
 
 
 def write_decompressed(path: str | os.PathLike[str], target: str | os.PathLike[str]) -> None:
@@ -64,11 +100,34 @@ def _search(folder: Path, above: tuple[Path, ...]) -> Iterator[tuple[str, ...]]:
         return
     with os.scandir(folder) as listing:
         entries = sorted((entry.name, entry.is_dir()) for entry in listing if entry.name[0] != ".")
+    has_models = any(name.lower().endswith(_MODEL) for name, _ in entries)
+    whole_models = _models_without_data(folder) if has_models else set()
     for name, is_folder in entries:
         if is_folder:
             yield from ((name, *inside) for inside in _search(folder / name, (*above, real)))
-        elif name.lower().endswith(_SUFFIXES):
+        elif name.lower().endswith((*_SUFFIXES, _DATA)) or name in whole_models:
             yield (name,)
+
+
+def _ending_in(suffix: str, folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() == suffix)
+
+
+def _models(folder: Path) -> list[Path]:
+    """List the MiniZinc files in ``folder`` that no other there includes."""
+    files = _ending_in(_MODEL, folder)
+    text = "\n".join(file.read_text("utf-8", "replace") for file in files)
+    included = set(re.findall(r'^[^%\n]*\binclude\s+"([^"]+)"', text, flags=re.MULTILINE))
+    return [file for file in files if file.name not in included]
+
+
+def _models_without_data(folder: Path) -> set[str]:
+    models = _models(folder)
+    below = (sub for sub in folder.glob("[!.]*") if sub.is_dir() and not _ending_in(_MODEL, sub))
+    data = [file.name for place in (folder, *below) for file in _ending_in(_DATA, place)]
+    if data and len(models) == 1:
+        return set()
+    return {model.name for model in models if not any(name.startswith(model.stem) for name in data)}
 
 
 def _distinct_names(lengths: dict[tuple[str, ...], int]) -> dict[tuple[str, ...], str]:

@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import Any, TypeAlias
 
 from votary._core import instances as _core
+from votary.instances.files import is_minizinc, minizinc_files
 from votary.instances.instance import Instance
 
 InstanceSource: TypeAlias = "str | os.PathLike[str] | Instance | Any"
@@ -19,13 +20,16 @@ _ADAPTERS = {("cpmpy", "Model"): "cpmpy_model", ("ortools", "CpModel"): "cpsat_m
 _log = logging.getLogger("votary")
 
 
-def read_instance(path: str | os.PathLike[str]) -> Instance:
+def read_instance(path: str | os.PathLike[str], *data: str | os.PathLike[str]) -> Instance:
     """Read a constraint instance from a file, plain or compressed.
 
     Parameters
     ----------
     path
-        An XCSP3, XCSP 2, FlatZinc, Minion or DIMACS CNF file.
+        An XCSP3, XCSP 2, FlatZinc, Minion or DIMACS CNF file; or, if ``minizinc`` is installed, a
+        MiniZinc model, or a data file that lies beside its model.
+    *data
+        The data files of a MiniZinc model.
 
     Raises
     ------
@@ -34,7 +38,14 @@ def read_instance(path: str | os.PathLike[str]) -> Instance:
     OSError
         If the file cannot be read.
     """
-    core = _core.read(path)
+    if is_minizinc(path):
+        from votary.instances.minizinc import flatten
+
+        core = flatten([*minizinc_files(path), *data])
+    elif data:
+        raise ValueError(f"{os.fspath(path)}: only a MiniZinc model takes data files")
+    else:
+        core = _core.read(path)
     if unknown := core.unknown_kinds():
         _log.warning(
             "%s: counted by their variables alone, since their meaning is not known: %s",

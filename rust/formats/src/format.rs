@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::compression::{COMPRESSION_SUFFIXES, Content};
 use crate::cursor::Cursor;
-use crate::{Instance, ParseError, ReadError, dimacs, xcsp2, xcsp3, xml};
+use crate::{Instance, ParseError, ReadError, dimacs, flatzinc, minion, xcsp2, xcsp3, xml};
 
 /// Enough of a file to get past the comments at its head.
 const HEAD_BYTES: u64 = 1 << 20;
@@ -60,8 +60,8 @@ impl Format {
         let read = match self {
             Self::Xcsp3 => xcsp3::read,
             Self::Xcsp2 => xcsp2::read,
-            Self::FlatZinc => xcsp3::read,
-            Self::Minion => xcsp3::read,
+            Self::FlatZinc => flatzinc::read,
+            Self::Minion => minion::read,
             Self::Dimacs => dimacs::read,
         };
         let text = encoding_rs::UTF_8.decode(content).0;

@@ -47,7 +47,7 @@ pub(crate) fn apply(name: &str, mut operands: Vec<Expr>) -> Result<Expr> {
             return Ok(Expr::call(Op::AllEqual, operands.into_iter().map(|operand| !operand)));
         }
         ("eq", 3..) => Op::AllEqual,
-        ("ne", 3..) => Op::AllDifferent,
+        ("ne", 3..) | ("allDifferent", _) => Op::AllDifferent,
         ("mul", _) => Op::Mul,
         ("and", _) => Op::And,
         ("or", _) => Op::Or,

@@ -2,7 +2,7 @@
 
 use votary_model::Model;
 
-use crate::xcsp3;
+use crate::{flatzinc, xcsp3};
 
 /// The bound given to an integer that a file leaves unbounded, as most solvers have it.
 pub(crate) const UNBOUNDED: i64 = i32::MAX as i64;
@@ -24,6 +24,7 @@ pub(crate) enum Notation {
     /// As `v` lines of signed variable numbers.
     Literals,
     Xcsp3(xcsp3::Variables),
+    FlatZinc(flatzinc::Outputs),
 }
 
 impl Instance {

@@ -94,9 +94,11 @@ impl Builder {
     }
 
     /// Narrows a variable's domain to the values that are also in `domain`.
-    pub fn restrict(&mut self, var: VarId, domain: &Domain) {
-        let narrowed = self.domain(self.model.domain(var).intersection(domain));
-        self.model.variable_domains[var.index()] = narrowed;
+    pub fn restrict(&mut self, var: VarId, domain: DomainId) {
+        if self.model.domain_id(var) != domain {
+            let narrowed = self.model.domain(var).intersection(&self.model.domains[domain.index()]);
+            self.model.variable_domains[var.index()] = self.domain(narrowed);
+        }
     }
 
     /// Marks a variable as auxiliary.

@@ -180,7 +180,7 @@ impl Expr {
     /// `successors` form one cycle through all the nodes.
     pub fn circuit(successors: Vec<Expr>) -> Self {
         let length = if successors.len() == 1 { 0 } else { successors.len() as i64 };
-        Self::circuit_length(successors).equals(length.into())
+        Self::circuit_length(successors).at_least(length.into())
     }
 
     /// The chosen arcs (tail, head, chosen) enter and leave each node once, and apart from

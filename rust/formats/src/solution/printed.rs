@@ -7,6 +7,7 @@ use crate::Instance;
 use crate::array::Expansion;
 use crate::cursor::Cursor;
 use crate::error::{Result, fault, same_length};
+use crate::flatzinc::{self, Outputs, Value};
 use crate::instance::Notation;
 use crate::xcsp3::Variables;
 
@@ -15,6 +16,7 @@ pub(super) fn last_solution(instance: &Instance, output: &str) -> Result<Option<
         Notation::Names => Ok(None),
         Notation::Values => values(&instance.model, &value_lines(output)),
         Notation::Literals => literals(&instance.model, &value_lines(output)),
+        Notation::FlatZinc(outputs) => assignments(outputs, output),
         Notation::Xcsp3(variables) => {
             let lines = value_lines(output);
             instantiation(variables, if lines.contains("<instantiation") { &lines } else { output })
@@ -90,4 +92,30 @@ fn instantiation(variables: &Variables, text: &str) -> Result<Option<Assignment>
     }
     same_length(cells.len(), values.len(), "values")?;
     Ok(Some(cells.into_iter().zip(values).filter_map(|(var, value)| var.zip(value)).collect()))
+}
+
+/// Reads the likes of `x = 3;` and `q = array1d(1..2, [1, 2]);` above the last line of dashes.
+fn assignments(outputs: &Outputs, output: &str) -> Result<Option<Assignment>> {
+    let Some(last) = output.rsplit("----------").nth(1) else { return Ok(None) };
+    let lines: Vec<_> = last.lines().filter_map(|line| line.split('%').next()).collect();
+    let mut assignment = Vec::new();
+    for (before, printed) in lines.join("\n").split(';').filter_map(|item| item.rsplit_once('=')) {
+        let name = before.split_ascii_whitespace().next_back().unwrap_or_default();
+        let Some(output) = outputs.get(name) else { continue };
+        // The index sets before an array's elements say nothing new.
+        let printed = &printed[printed.find('[').unwrap_or(0)..];
+        let printed = flatzinc::value(&mut Cursor::new(printed), &|_| None)?;
+        same_length(output.elements().len(), printed.elements().len(), "values")?;
+        assignment.extend(output.elements().iter().zip(printed.elements()).filter_map(|pair| {
+            match pair {
+                (Value::Var(var), Value::Const(value)) => Some((*var, *value)),
+                // No set is negative, so one outside its universe is outside the domain.
+                (Value::SetVar(var, universe), Value::Set(set)) => {
+                    Some((*var, flatzinc::encode(universe, set).unwrap_or(-1)))
+                }
+                _ => None,
+            }
+        }));
+    }
+    Ok(Some(assignment))
 }

@@ -35,6 +35,9 @@ impl Normaliser<'_> {
             let raw = std::mem::replace(operand, Expr::Const(0));
             *operand = if logical { self.condition(raw) } else { self.value(raw) };
         }
+        if matches!(op, Op::Global(_)) && operands.len() > 1 {
+            operands.retain(|part| *part != Expr::Const(1));
+        }
         match (op, operands.as_mut_slice()) {
             (Op::Not, [_]) => self.negate(operands.remove(0)),
             (Op::Global(kind), [only]) if Kind::of(only) == kind => operands.remove(0),
