@@ -22,7 +22,7 @@ _OPTIONS: Kinds = {
 def _command(parameters: Parameters, job: Job) -> list[str]:
     parser, name = _PARSERS[str(job.format)]
     path = str(job.linked_as(name))
-    return [*java_command("choco", job.memory), parser, *dashed(parameters), path]
+    return [*java_command("choco", job.memory), parser, "-csv", *dashed(parameters), path]
 
 
 PRESET = Preset(
@@ -30,5 +30,8 @@ PRESET = Preset(
     check=lambda parameters: check_options(parameters, _OPTIONS),
     require=lambda parameters, formats: java_command("choco", 0),
     command=_command,
-    patterns={"unsupported": "UnsupportedOperationException|ParserException|No enum constant"},
+    patterns={
+        "nodes": r"^[A-Z];(?:[^;\n]*;){5}(\d+);",
+        "unsupported": "UnsupportedOperationException|ParserException|No enum constant",
+    },
 )

@@ -48,7 +48,10 @@ def main() -> None:
     if hasattr(solver, "ort_solver"):
         print("d NODES", solver.ort_solver.num_branches)
     elif hasattr(solver, "chc_solver"):
-        print("d NODES", solver.chc_solver.get_node_count())
+        from pychoco import backend
+
+        # The method of this name returns the time taken.
+        print("d NODES", backend.get_node_count(solver.chc_solver._handle))
     status = solver.status().exitstatus.name
     if not found:
         finish("s UNSATISFIABLE" if status == "UNSATISFIABLE" else "s UNKNOWN")

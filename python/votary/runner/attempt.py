@@ -15,10 +15,10 @@ from votary.runner.instance_file import InstanceFile, Review
 from votary.runner.outcome import Answer, Clock, Limits, Outcome, Status
 from votary.runner.supervision import SupervisorLostError, borrowed_supervisor
 from votary.runner.supervisor import Measurement, Request
+from votary.runner.transcript import EXIT_ANSWERS
 
 UNSUPPORTED = "unsupported instance"
 
-_EXIT_ANSWERS: dict[int, Answer] = {10: "satisfiable", 20: "unsatisfiable"}
 _OUT_OF_MEMORY = re.compile(r"MemoryError|bad_alloc|[Oo]ut of memory|[Hh]eap memory exhausted")
 # A solver that keeps the time itself stops a little before we would.
 _OWN_LIMIT = 0.9
@@ -98,7 +98,7 @@ def _with_second_chance(run: Callable[[], tuple[Measurement, str]]) -> tuple[Mea
 
 def _judge(measurement: Measurement, instance: InstanceFile, limits: Limits) -> Outcome:
     said = measurement.statement
-    answer = said.answer or _EXIT_ANSWERS.get(measurement.exit_status)
+    answer = said.answer
     review = Review(objective=said.objective)
     if answer == "unsatisfiable":
         review = Review()
@@ -148,7 +148,7 @@ def _status(
         return "memout", ""
     if said.unsupported:
         return "crash", UNSUPPORTED
-    ended_well = exit_status == 0 or exit_status in _EXIT_ANSWERS
+    ended_well = exit_status == 0 or exit_status in EXIT_ANSWERS
     near_cutoff = max(seconds, measurement.wall) >= _OWN_LIMIT * limits.cutoff
     if ended_well and (unproved or near_cutoff):
         return "timeout", "" if near_cutoff else "stopped before the proof"

@@ -17,6 +17,7 @@ from votary.runner.preset import Job, check_choice, find_preset, spelled
 from votary.runner.transcript import FIGURE_PATTERNS, PATTERNS
 
 _PLACEHOLDER = re.compile(r"(?<!\$)\{(\w+)\}")
+_SPECIAL = re.compile(r"[^\w./+-]")
 _SCRIPTS = (".jar", ".jl", ".js", ".pl", ".py", ".r", ".rb", ".sh")
 
 
@@ -83,11 +84,16 @@ class Configuration:
             return find_preset(self.preset).command(self.parameters, job)
         seconds = int(cutoff) if cutoff == int(cutoff) else cutoff
         given = {"instance": job.path, "cutoff": seconds, "seed": seed}
+        # Inside a longer argument the path may meet a shell, as in sh -c "solve {instance}".
+        inside = any("{instance}" in part and part != "{instance}" for part in self.command)
+        if inside and _SPECIAL.search(str(job.path)):
+            given["instance"] = job.linked_as(_SPECIAL.sub("_", job.path.name))
         arguments = [self._program]
         for argument in self.command[1:]:
-            arguments.append(self._filled(argument, given))
             if argument == "{instance}":
-                arguments.extend(map(str, job.data))
+                arguments += map(str, (job.path, *job.data))
+            else:
+                arguments.append(self._filled(argument, given))
         return arguments
 
     @property

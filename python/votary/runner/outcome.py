@@ -10,6 +10,9 @@ Status = Literal["solved", "timeout", "memout", "crash", "wrong"]
 Answer = Literal["satisfiable", "unsatisfiable", "optimal", "solved"]
 Clock = Literal["cpu", "wall"]
 
+# The kernel charges a solver with the memory of the supervisor that it was forked from.
+_LEAST_MEMORY = 32 << 20
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -33,8 +36,8 @@ class Limits:
     def __post_init__(self) -> None:
         if not 0 < self.cutoff < math.inf:
             raise ValueError(f"the cutoff must be a positive number of seconds, not {self.cutoff}")
-        if self.memory is not None and self.memory <= 0:
-            raise ValueError(f"the memory limit must be positive, not {self.memory}")
+        if self.memory is not None and not _LEAST_MEMORY <= self.memory < 2**63:
+            raise ValueError(f"the memory limit must be at least 32 MB, not {self.memory} bytes")
         if self.clock not in ("cpu", "wall"):
             raise ValueError(f'the clock must be "cpu" or "wall", not {self.clock!r}')
 

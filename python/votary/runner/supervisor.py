@@ -86,7 +86,7 @@ class _Watch:
         while self._listen(0) and time.monotonic() < deadline:
             pass
         return Measurement(
-            statement=self._transcript.close(),
+            statement=self._transcript.close(self.tree.root.returncode),
             exit_status=self.tree.root.returncode,
             stopped_for=stopped_for,
             cpu=self.tree.cpu,

@@ -20,6 +20,7 @@ _ANSWERS: dict[bytes, Answer] = {
     b"==========": "optimal",
     b"=====UNSATISFIABLE=====": "unsatisfiable",
 }
+EXIT_ANSWERS: dict[int, Answer] = {10: "satisfiable", 20: "unsatisfiable"}
 _FIGURES = {
     b"o ": "objective",
     b"%%%mzn-stat: objective=": "objective",
@@ -77,10 +78,9 @@ class Transcript:
 
     @property
     def answer(self) -> Answer | None:
-        """The answer so far. The user's patterns, if there are any, overrule the usual lines."""
-        if self._patterns.keys().isdisjoint(ANSWER_PATTERNS):
-            return self._said
-        return next((name for name in reversed(ANSWER_PATTERNS) if name in self._matched), None)
+        """The answer so far. A match of the user's patterns goes before the usual lines."""
+        matches = (name for name in reversed(ANSWER_PATTERNS) if name in self._matched)
+        return next(matches, self._said)
 
     def feed(self, stream: int, chunk: bytes) -> None:
         """Take the next bytes of standard output (1) or standard error (2)."""
@@ -96,7 +96,7 @@ class Transcript:
         elif len(unfinished) <= LONGEST_SOLUTION:
             unfinished += chunk
 
-    def close(self) -> Statement:
+    def close(self, exit_status: int) -> Statement:
         """Read the last lines, which may lack a line feed, and sum up."""
         for stream, unfinished in self._unfinished.items():
             self._read(stream, bytes(unfinished))
@@ -104,8 +104,11 @@ class Transcript:
         gap = f"\n[{skipped:,} bytes left out]\n".encode() if skipped else b""
         nodes = self._figures.get("nodes", -1)
         whole = len(self._solution) <= LONGEST_SOLUTION
+        answer = self.answer
+        if answer is None and self._patterns.keys().isdisjoint(ANSWER_PATTERNS):
+            answer = EXIT_ANSWERS.get(exit_status)
         return Statement(
-            answer=self.answer,
+            answer=answer,
             objective=self._figures.get("objective"),
             nodes=int(nodes) if 0 <= nodes < 2**63 else None,
             unsupported="unsupported" in self._matched,
