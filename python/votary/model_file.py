@@ -6,9 +6,12 @@ import json
 import os
 import struct
 import zlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from votary.selection import Selector
 
 MAGIC = b"\x89VOTARY\n"
 FORMAT_VERSION = 1
@@ -50,9 +53,21 @@ def load(path: str | os.PathLike[str]) -> Any:
     ValueError
         If the file is not a model, is damaged, or comes from a newer release.
     """
+    return _load(path, _RESTORERS)
+
+
+def load_selector(path: str | os.PathLike[str]) -> Selector:
+    """Load a saved selector, and refuse a model of any other kind."""
+    selector: Selector = _load(path, ["selector"])
+    return selector
+
+
+def _load(path: str | os.PathLike[str], kinds: Collection[str]) -> Any:
     body, header_size = _verified_body(path)
     try:
         header = json.loads(body[:header_size])
+        if header["kind"] not in kinds:
+            raise ValueError(f"it holds a {header['kind']}, not a {' or '.join(kinds)}")
         blobs, start = {}, header_size
         for name, size in header["blobs"]:
             blobs[name] = body[start : start + size]

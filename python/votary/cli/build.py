@@ -1,0 +1,46 @@
+"""``votary build``."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from votary.cli.progress import progress_bar
+from votary.cli.run import run_options, run_study
+
+if TYPE_CHECKING:
+    from votary.evaluation import Report
+    from votary.scenario import Scenario
+
+
+def train_and_report(scenario: Scenario, folder: Path) -> Report:
+    """Leave ``selector.votary`` and ``report.html`` in ``folder``."""
+    from votary.evaluation import evaluate
+    from votary.selection import Selector
+
+    selector = Selector().fit(scenario)
+    with progress_bar("Estimating the gain") as progress:
+        report = evaluate(scenario, selector=selector, progress=progress)
+    selector.estimate = report.summary()
+    selector.save(folder / "selector.votary")
+    report.to_html(folder / "report.html")
+    return report
+
+
+@click.command()
+@run_options
+def command(**options: Any) -> None:
+    """Measure, run, train and evaluate, all in one.
+
+    It leaves selector.votary and report.html in the study. The same command resumes after a stop,
+    and makes only the runs that are new after you add instances or solvers or raise the cutoff.
+
+    \b
+    Example:
+      votary build instances/ --solvers cpsat --cutoff 60 --out study
+    """
+    study, folder = run_study(**options), options["out"]
+    click.echo(f"\n{train_and_report(study.scenario(), folder)}")
+    click.echo(f"\nSelector: {folder / 'selector.votary'}\nReport:   {folder / 'report.html'}")
