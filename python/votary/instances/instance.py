@@ -113,6 +113,19 @@ class Instance:
         values = [(name, _as_value(value)) for name, value in solution.items()]
         return Check(*self.core.check_values(values))
 
+    def values(self, output: str) -> dict[str, int]:
+        """Read the last solution in a solver's output, with the values that it forces.
+
+        The mapping is empty if there is no solution. It is not checked: see :meth:`check`.
+
+        Raises
+        ------
+        ValueError
+            If the solution cannot be read.
+        """
+        pairs = zip(self.variable_names(), self.core.printed_values(output), strict=False)
+        return {name: value for name, value in pairs if value is not None}
+
 
 def _as_value(value: SupportsIndex | str) -> int | str:
     return value if isinstance(value, str) else operator.index(value)

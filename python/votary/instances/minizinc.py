@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import json
-import os
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,20 +16,30 @@ from votary._core import instances as _core
 _LIBRARY = Path(__file__).with_name("globals.mzn")
 
 
-def flatten(files: Sequence[str | os.PathLike[str]]) -> _core.Instance:
+def flatten(files: Sequence[Path]) -> _core.Instance:
     """Read the instance that a model and its data files make."""
     for file in files:
-        Path(file).open("rb").close()  # So that a missing file raises what it does in any format.
-    names = ", ".join(map(os.fspath, files))
+        file.open("rb").close()  # So that a missing file raises what it does in any format.
+    names = ", ".join(map(str, files))
     program = shutil.which("minizinc")
     if program is None:
         raise OSError(f"{names}: reading a model needs minizinc on the PATH; see minizinc.org")
     with tempfile.TemporaryDirectory(prefix="votary-") as name:
         folder = Path(name)
         flat = folder / "instance.fzn"
-        options = ["--compile", "--no-output-ozn", "--solver", _write_solver(folder), "--fzn", flat]
+        paths = [_write_solver(folder), flat, *(file.absolute() for file in files)]
+        solver, target, *sources = map(str, paths)
         run = subprocess.run(
-            [program, *options, *(Path(file).absolute() for file in files)],
+            [
+                program,
+                "--compile",
+                "--no-output-ozn",
+                "--solver",
+                solver,
+                "--fzn",
+                target,
+                *sources,
+            ],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
@@ -48,7 +58,9 @@ def _write_solver(folder: Path) -> Path:
     _, *sections = re.split(r"^%% (\S+)\n", _LIBRARY.read_text("utf-8"), flags=re.MULTILINE)
     for name, text in zip(sections[::2], sections[1::2], strict=True):
         (library / f"{name}.mzn").write_text(text, "utf-8")
-    solver = {"id": "votary.flattener", "name": "Votary", "version": "1", "mznlib": str(library)}
+    solver = {"id": "votary.flattener", "name": "Votary", "version": "1"}
+    # It is never run, but MiniZinc passes over a solver that names no program.
+    solver |= {"mznlib": str(library), "executable": sys.executable}
     path = folder / "votary.msc"
     path.write_text(json.dumps(solver), "utf-8")
     return path

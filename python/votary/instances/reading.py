@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import logging
 import os
+from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from votary._core import instances as _core
@@ -20,7 +22,9 @@ _ADAPTERS = {("cpmpy", "Model"): "cpmpy_model", ("ortools", "CpModel"): "cpsat_m
 _log = logging.getLogger("votary")
 
 
-def read_instance(path: str | os.PathLike[str], *data: str | os.PathLike[str]) -> Instance:
+def read_instance(
+    path: str | os.PathLike[str], *, data: Sequence[str | os.PathLike[str]] = ()
+) -> Instance:
     """Read a constraint instance from a file, plain or compressed.
 
     Parameters
@@ -28,8 +32,8 @@ def read_instance(path: str | os.PathLike[str], *data: str | os.PathLike[str]) -
     path
         An XCSP3, XCSP 2, FlatZinc, Minion or DIMACS CNF file; or, if ``minizinc`` is installed, a
         MiniZinc model, or a data file that lies beside its model.
-    *data
-        The data files of a MiniZinc model.
+    data
+        The data files of a MiniZinc model, wherever they lie.
 
     Raises
     ------
@@ -41,7 +45,8 @@ def read_instance(path: str | os.PathLike[str], *data: str | os.PathLike[str]) -
     if is_minizinc(path):
         from votary.instances.minizinc import flatten
 
-        core = flatten([*minizinc_files(path), *data])
+        given = [data] if isinstance(data, str | os.PathLike) else data
+        core = flatten([*minizinc_files(path), *map(Path, given)])
     elif data:
         raise ValueError(f"{os.fspath(path)}: only a MiniZinc model takes data files")
     else:

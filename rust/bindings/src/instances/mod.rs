@@ -84,17 +84,22 @@ impl PyInstance {
         self.model().unknown_kinds().into_iter().collect()
     }
 
-    fn check_output(&self, py: Python<'_>, output: &str) -> PyResult<PyCheck> {
-        pool::run(py, None, || unpack(self.0.check_output(output)))
+    fn printed_values(&self, py: Python<'_>, output: &str) -> PyResult<Vec<Option<i64>>> {
+        let values = py.detach(|| self.0.printed_values(output));
+        Ok(values.map_err(|error| PyValueError::new_err(error.to_string()))?.unwrap_or_default())
     }
 
-    fn check_values(&self, py: Python<'_>, values: Vec<(String, PyValue)>) -> PyResult<PyCheck> {
+    fn check_output(&self, py: Python<'_>, output: &str) -> PyCheck {
+        py.detach(|| unpack(self.0.check_output(output)))
+    }
+
+    fn check_values(&self, py: Python<'_>, values: Vec<(String, PyValue)>) -> PyCheck {
         let convert = |(name, value)| match value {
             PyValue::Integer(value) => (name, Value::Integer(value)),
             PyValue::Symbol(symbol) => (name, Value::Symbol(symbol)),
         };
         let values: Vec<_> = values.into_iter().map(convert).collect();
-        pool::run(py, None, || unpack(self.0.check_values(&values)))
+        py.detach(|| unpack(self.0.check_values(&values)))
     }
 }
 

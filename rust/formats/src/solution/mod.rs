@@ -6,8 +6,9 @@ mod printed;
 use rustc_hash::FxHashMap;
 use votary_model::{ConstraintId, Domain, Expr, Kind, Scratch, VarId};
 
-use crate::Instance;
+use crate::error::Fault;
 use crate::instance::{Notation, UNBOUNDED};
+use crate::{Instance, ParseError};
 
 /// Whether an assignment is a solution.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,13 +45,24 @@ type Assignment = Vec<(VarId, i64)>;
 impl Instance {
     /// Checks the last solution in a solver's output, printed as is usual for the format.
     pub fn check_output(&self, output: &str) -> Check {
-        match printed::last_solution(self, output) {
-            Ok(Some(assignment)) => self.check(assignment),
+        match self.printed_values(output) {
+            Ok(Some(known)) => self.check(&known),
             Ok(None) => undecided("the output holds no solution".into()),
-            Err(fault) => {
-                undecided(format!("the solution cannot be read: {}", fault.into_message()))
-            }
+            Err(error) => undecided(error.to_string()),
         }
+    }
+
+    /// Each variable's value in the last solution in a solver's output, if printed or forced.
+    pub fn printed_values(&self, output: &str) -> Result<Option<Vec<Option<i64>>>, ParseError> {
+        let unreadable = |fault: Fault| {
+            ParseError::in_whole_file(format!(
+                "the solution cannot be read: {}",
+                fault.into_message()
+            ))
+        };
+        Ok(printed::last_solution(self, output)
+            .map_err(unreadable)?
+            .map(|given| self.complete(given)))
     }
 
     /// Checks values given by the variables' names.
@@ -69,24 +81,24 @@ impl Instance {
         });
         assignment
             .collect::<Result<_, _>>()
-            .map_or_else(undecided, |assignment| self.check(assignment))
+            .map_or_else(undecided, |given| self.check(&self.complete(given)))
     }
 
-    fn check(&self, assignment: Assignment) -> Check {
+    fn complete(&self, given: Assignment) -> Vec<Option<i64>> {
+        let mut known = vec![None; self.model.n_variables()];
+        given.into_iter().for_each(|(var, value)| known[var.index()] = Some(value));
+        completion::complete(&self.model, &mut known);
+        known
+    }
+
+    fn check(&self, known: &[Option<i64>]) -> Check {
         let model = &self.model;
         let violated = |reason| Check { verdict: Verdict::Violated(reason), objective: None };
-        let mut known = vec![None; model.n_variables()];
-        for (var, value) in assignment {
-            if known[var.index()].replace(value).is_some_and(|earlier| earlier != value) {
-                return violated(format!("{} is given two values", model.name(var)));
-            }
-        }
-        completion::complete(model, &mut known);
         let outside = |&var: &VarId| {
             known[var.index()].is_some_and(|value| !admits(model.domain(var), value))
         };
         if let Some(var) = model.variables().find(outside) {
-            return violated(format!("{} is outside its domain", self.describe(&[var], &known)));
+            return violated(format!("{} is outside its domain", self.describe(&[var], known)));
         }
 
         let (mut tuple, mut scratch) = (Vec::new(), Scratch::default());
@@ -104,13 +116,13 @@ impl Instance {
                 return violated(format!(
                     "{} fails for {}",
                     self.label(constraint),
-                    self.describe(scope, &known)
+                    self.describe(scope, known)
                 ));
             }
         }
         Check {
             verdict: doubt.map_or(Verdict::Valid, Verdict::Undecided),
-            objective: self.objective(&known),
+            objective: self.objective(known),
         }
     }
 
