@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -12,6 +13,8 @@ from pathlib import Path
 
 from votary._core import instances as _core
 from votary.instances import Instance, find_instances, format_of, write_decompressed
+from votary.instances.files import is_minizinc, minizinc_files
+from votary.instances.minizinc import flatten
 from votary.runner.preset import Job
 
 _Path = str | os.PathLike[str]
@@ -40,7 +43,7 @@ class Review:
 
 @dataclass(frozen=True)
 class InstanceFile:
-    """A file by its absolute path.
+    """An instance's file, or a MiniZinc model and its data, by absolute path.
 
     Attributes
     ----------
@@ -50,7 +53,7 @@ class InstanceFile:
         None if Votary does not read it; the user's own solver still may.
     """
 
-    path: Path
+    files: tuple[Path, ...]
     size: int
     stamp: str
     digest: str
@@ -60,38 +63,46 @@ class InstanceFile:
     def at(cls, path: Path, known: Mapping[str, tuple[str, str | None]] = {}) -> InstanceFile:
         """Identify a file, unless its stamp is among the ``known`` with its digest and format."""
         path = path.absolute()
-        status = path.stat()
-        stamp = f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-        digest, format = known.get(stamp) or (_digest(path), None)
+        files = tuple(minizinc_files(path)) if is_minizinc(path) else (path,)
+        statuses = [file.stat() for file in files]
+        stamp = " ".join(
+            f"{s.st_ino}:{s.st_size}:{s.st_mtime_ns}:{s.st_ctime_ns}" for s in statuses
+        )
+        digest, format = known.get(stamp) or (" ".join(map(_digest, files)), None)
         if format is None:
             with suppress(ValueError):
                 format = format_of(path)
-        return cls(path, status.st_size, stamp, digest, format)
+        return cls(files, statuses[-1].st_size, stamp, digest, format)
 
     def prepare(self, scratch: Path, memory: int) -> Job:
         """Return the instance in a form that solvers read, unpacked into ``scratch`` if need be."""
-        path = self.path
+        path, data = self.files[0], self.files[1:]
         if not path.is_file():
             raise FileNotFoundError(f"{path} is not there for the machine that runs the solver")
         if path.suffix.lower() in _core.COMPRESSION_SUFFIXES:
             path = scratch / "unpacked" / path.stem
             path.parent.mkdir()
-            write_decompressed(self.path, path)
-        return Job(path=path, format=self.format, scratch=scratch, memory=memory)
+            write_decompressed(self.files[0], path)
+        return Job(path=path, data=data, format=self.format, scratch=scratch, memory=memory)
 
     def measure(self, abandoned: object) -> Measured:
-        """Measure every attribute."""
+        """Measure every attribute on one core, as the solvers run."""
         from votary.attributes import VERSION, measure
 
+        start = time.thread_time()
         try:
-            measurement = measure(self.path)
+            values, costs = measure(self.files[-1], n_jobs=1)
         except ValueError as error:
             return Measured(VERSION, error=str(error))
-        return Measured(VERSION, dict(measurement.values), dict(measurement.costs))
+        # Waiting for a core is no cost of the instance. MiniZinc works outside this thread.
+        if self.format != "minizinc":
+            busy = min((time.thread_time() - start) / sum(costs.values()), 1)
+            costs = {group: seconds * busy for group, seconds in costs.items()}
+        return Measured(VERSION, values, costs)
 
     def review(self, solution: str, objective: float | None) -> Review:
         """Check a printed solution, whose objective then replaces the one that was printed."""
-        instance = read_for_review(self.path, self.stamp) if self.format else None
+        instance = read_for_review(self) if self.format else None
         if instance is None:
             return Review(objective=objective)
         sense = None if instance.goal == "satisfy" else instance.goal
@@ -108,10 +119,12 @@ class InstanceFile:
 
 # Runs are made instance by instance, so the last two are the ones that are asked for again.
 @lru_cache(maxsize=2)
-def read_for_review(path: Path, stamp: str) -> Instance | None:
+def read_for_review(file: InstanceFile) -> Instance | None:
     """Read an instance without notices, which measuring has given already."""
     with suppress(ValueError):
-        return Instance(_core.read(path))
+        return Instance(
+            flatten(file.files) if file.format == "minizinc" else _core.read(*file.files)
+        )
     return None
 
 

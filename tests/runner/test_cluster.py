@@ -1,0 +1,64 @@
+"""A real Dask scheduler and workers, on the loopback interface."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import psutil
+import pytest
+
+from runner.fakes import is_gone, recorded_pids, shell, wait_until, write_solvers
+from votary.runner import Study
+
+pytest.importorskip("distributed")
+
+
+@pytest.fixture(scope="module")
+def scheduler(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dask")
+    contact = folder / "scheduler.json"
+    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    local += ["--scheduler-file", contact]
+    worker = ["worker", "--nthreads", "1", "--no-nanny", "--local-directory", folder]
+    with ExitStack() as stack:
+        for role in (["scheduler", "--port", "0"], worker, worker):
+            dask = [sys.executable, "-m", "dask", *role, *local]
+            process = stack.enter_context(subprocess.Popen(dask, stderr=subprocess.DEVNULL))
+            stack.callback(process.kill)
+        wait_until(lambda: contact.exists() and contact.read_text().endswith("}"))
+        yield json.loads(contact.read_text())["address"]
+
+
+@pytest.fixture
+def started(scheduler, instances, out, tmp_path):
+    """``votary run`` on the cluster, and the solver that hangs on its first go at one instance."""
+    pids = tmp_path / "pids"
+    script = f'case "$0" in *p002*) [ -e {pids} ] || {{ echo $$ > {pids}; exec sleep 100; }};; esac'
+    solvers = write_solvers(tmp_path / "s.toml", a=shell(f"{script}; echo v 1 -2 0; exit 10"))
+    options = ["--solvers", solvers, "--cutoff", "100", "--out", out, "--scheduler", scheduler]
+    with subprocess.Popen([sys.executable, "-m", "votary", "run", instances, *options]) as client:
+        try:
+            yield client, *wait_until(lambda: recorded_pids(pids))
+        finally:
+            client.kill()
+
+
+def test_a_killed_command_leaves_no_solver_on_the_workers(started):
+    client, solver = started
+    client.kill()
+    wait_until(lambda: is_gone(solver))
+
+
+def test_the_run_of_a_killed_worker_is_made_by_another(started, out):
+    client, solver = started
+    worker = psutil.Process(solver).parent().parent()
+    assert worker.ppid() == os.getpid()
+    assert "worker" in worker.cmdline()
+    worker.send_signal(signal.SIGKILL)
+    assert client.wait(90) == 0
+    assert is_gone(solver)
+    assert [(run.status, run.checked) for run in Study(out).runs()] == [("solved", True)] * 3
+    assert Study(out).summary().measured == 3
