@@ -39,7 +39,7 @@ def solve_model(
 
     Parameters
     ----------
-    preset : {"cpsat", "pychoco", "cpmpy"}
+    preset : {"cpsat", "pychoco", "gecode", "cpmpy"}
     time_limit : float, optional
         Elapsed seconds, translating the model included.
     """
@@ -64,9 +64,9 @@ def make_solver(model: Any, preset: str, parameters: Parameters) -> tuple[Any, P
 
 def require_loader(formats: Collection[str | None]) -> None:
     """Raise if CPMpy cannot load these formats for want of a package."""
-    find_package("cpmpy")
+    find_package("cpmpy", "solvers")
     if "xcsp3" in formats:
-        find_package("pycsp3")
+        find_package("pycsp3", "solvers")
 
 
 def loader_command(preset: str, parameters: Parameters, job: Job) -> list[str]:

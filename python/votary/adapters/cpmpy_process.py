@@ -45,13 +45,9 @@ def main() -> None:
     if model.has_objective():
         options = {**options, **_keep_best(solver, lambda: print(solution(), flush=True))}
     found = solver.solve(**options)
-    if hasattr(solver, "ort_solver"):
-        print("d NODES", solver.ort_solver.num_branches)
-    elif hasattr(solver, "chc_solver"):
-        from pychoco import backend
-
-        # The method of this name returns the time taken.
-        print("d NODES", backend.get_node_count(solver.chc_solver._handle))
+    nodes = solver.ort_solver.num_branches if solver.name == "ortools" else None
+    if (nodes := getattr(solver, "nodes", nodes)) is not None:
+        print("d NODES", nodes)
     status = solver.status().exitstatus.name
     if not found:
         finish("s UNSATISFIABLE" if status == "UNSATISFIABLE" else "s UNKNOWN")

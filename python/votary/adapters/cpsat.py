@@ -50,7 +50,7 @@ def _message(parameters: Parameters) -> Any:
 
 
 def _require(parameters: Parameters, formats: Collection[str | None]) -> None:
-    find_package("ortools")
+    find_package("ortools", "cpsat")
     if set(formats) != {"cpsat"}:
         require_loader(formats)
     from ortools.sat.python import cp_model_helper as helper
@@ -69,7 +69,7 @@ def _command(parameters: Parameters, job: Job) -> list[str]:
     if job.format != "cpsat":
         return loader_command("cpsat", parameters, job)
     message, path = _message(parameters), str(job.path)
-    libraries = sorted(find_package("ortools").glob(".libs/libortools.*"))
+    libraries = sorted(find_package("ortools", "cpsat").glob(".libs/libortools.*"))
     if job.path.suffix.lower() in (".pbtxt", ".txt"):
         arguments = ["text", path, str(message)]
     elif libraries:

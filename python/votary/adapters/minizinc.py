@@ -26,7 +26,8 @@ def _check(parameters: Parameters) -> None:
     check_options(options, _OPTIONS)
 
 
-def _program() -> str:
+def program() -> str:
+    """Return the path of the MiniZinc driver."""
     return find_program("minizinc", "install MiniZinc, such as by apt install minizinc")
 
 
@@ -34,17 +35,21 @@ def _command(parameters: Parameters, job: Job) -> list[str]:
     options = dict(parameters)
     solver = ["--solver", options.pop("solver")]
     level = [f"-O{options.pop('O')}"] if "O" in options else []
+    return [program(), *solver, *level, *dashed(options), *file_arguments(job)]
+
+
+def file_arguments(job: Job) -> list[str]:
+    """Return the files, and the options that have each solution printed so as to be checked."""
     output = ["--intermediate", "--statistics"]
     if job.format == "minizinc":
-        output += ["--output-mode", "dzn", "--output-objective"]
-    files = map(str, (job.path, *job.data))
-    return [_program(), *solver, *level, *dashed(options), *output, *files]
+        output += ["--output-mode", "dzn", "--output-objective", "--output-output-item"]
+    return [*output, *map(str, (job.path, *job.data))]
 
 
 PRESET = Preset(
     formats=("minizinc", "flatzinc"),
     check=_check,
-    require=lambda parameters, formats: _program(),
+    require=lambda parameters, formats: program(),
     command=_command,
     patterns={"unsupported": "^Error: (?:Registry|type error|syntax error|evaluation error)"},
 )

@@ -32,6 +32,7 @@ def _solver_class() -> type:
     import pychoco
     from cpmpy.solvers.choco import CPM_choco
     from cpmpy.solvers.solver_interface import ExitStatus, SolverInterface, SolverStatus
+    from pychoco import backend
 
     class Choco(CPM_choco):  # type: ignore[misc]
         """CPMpy's translation for Choco, into a model with our settings."""
@@ -71,6 +72,8 @@ def _solver_class() -> type:
                     self.objective_value_ = int(self.solver_var(self.obj).get_value())
                 if display:
                     display()
+            # The method of this name returns the time taken.
+            self.nodes = backend.get_node_count(search._handle)
             complete = search.get_search_state() == "TERMINATED"
             self.cpm_status = status = SolverStatus(self.name)
             status.solve_time = time.monotonic() - start
@@ -85,7 +88,7 @@ def _solver_class() -> type:
 
 
 def _require(parameters: Parameters, formats: Collection[str | None]) -> None:
-    find_package("pychoco")
+    find_package("pychoco", "solvers")
     require_loader(formats)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import signal
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -29,14 +29,16 @@ def run_one(
     path: str | os.PathLike[str],
     *,
     cutoff: float,
+    data: Sequence[str | os.PathLike[str]] = (),
     memory: int | None = None,
     clock: Clock = "wall",
 ) -> Outcome:
     """Run a configuration on one instance file, and keep all that it prints in ``output``.
 
+    ``data`` names the data files of a MiniZinc model.
     The limits are those of `Limits`, but the cutoff is in elapsed seconds unless told otherwise.
     """
-    instance = InstanceFile.at(Path(path))
+    instance = InstanceFile.at(Path(path), data=[Path(file) for file in data])
     limits = Limits(cutoff, memory, clock)
     outcome = attempt(configuration, instance, limits, 0, lambda: False, whole=True)
     # Looking for the solver can take longer than the run, so it waits until there is a reason.
@@ -69,7 +71,7 @@ def attempt(
                 environment=dict(os.environ),
                 limits=limits,
                 patterns=configuration.all_patterns,
-                flatzinc=instance.format in ("flatzinc", "minizinc"),
+                flatzinc=instance.is_flatzinc,
                 copy_to=copy,
             )
             measurement = supervisor.run(request, abandoned)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -60,10 +60,13 @@ class InstanceFile:
     format: str | None
 
     @classmethod
-    def at(cls, path: Path, known: Mapping[str, tuple[str, str | None]] = {}) -> InstanceFile:
+    def at(
+        cls, path: Path, known: Mapping[str, tuple[str, str | None]] = {}, data: Sequence[Path] = ()
+    ) -> InstanceFile:
         """Identify a file, unless its stamp is among the ``known`` with its digest and format."""
         path = path.absolute()
         files = tuple(minizinc_files(path)) if is_minizinc(path) else (path,)
+        files += tuple(file.absolute() for file in data)
         statuses = [file.stat() for file in files]
         stamp = " ".join(
             f"{s.st_ino}:{s.st_size}:{s.st_mtime_ns}:{s.st_ctime_ns}" for s in statuses
@@ -73,6 +76,11 @@ class InstanceFile:
             with suppress(ValueError):
                 format = format_of(path)
         return cls(files, statuses[-1].st_size, stamp, digest, format)
+
+    @property
+    def is_flatzinc(self) -> bool:
+        """Whether solvers print its solutions in FlatZinc's way."""
+        return self.format in ("flatzinc", "minizinc")
 
     def prepare(self, scratch: Path, memory: int) -> Job:
         """Return the instance in a form that solvers read, unpacked into ``scratch`` if need be."""
@@ -106,10 +114,10 @@ class InstanceFile:
         if instance is None:
             return Review(objective=objective)
         sense = None if instance.goal == "satisfy" else instance.goal
-        checked = False
+        checked, ending = False, "\n----------\n" if self.is_flatzinc else ""
         if solution:
             with suppress(ValueError):
-                verdict, reason, value = instance.check(solution)
+                verdict, reason, value = instance.check(solution + ending)
                 if verdict == "violated":
                     return Review(sense=sense, fault=reason)
                 checked = verdict == "valid"

@@ -26,18 +26,21 @@ def find_program(name: str, install: str) -> str:
     return str(Path(path).absolute())
 
 
-def find_package(name: str, distribution: str | None = None) -> Path:
+def find_package(name: str, extra: str) -> Path:
     """Return the folder of a Python package, without importing it."""
     spec = find_spec(name)
     if spec is None or spec.origin is None:
-        raise FileNotFoundError(f"{name} is not installed; run pip install {distribution or name}")
+        raise FileNotFoundError(
+            f"{name} is not installed; it comes with Votary's {extra!r} extra: "
+            f'run pip install ".[{extra}]" in the Votary folder'
+        )
     return Path(spec.origin).parent
 
 
 def java_command(solver: str, memory: int) -> list[str]:
     """Return the start of a Java command, with the jar of pycsp3's ``solver`` on its class path."""
     java = find_program("java", "install Java 11 or later, such as Debian's default-jre-headless")
-    jars = sorted((find_package("pycsp3") / "solvers" / solver).glob("*.jar"))
+    jars = sorted((find_package("pycsp3", "solvers") / "solvers" / solver).glob("*.jar"))
     if not jars:
         raise FileNotFoundError(f"pycsp3 holds no jar of {solver}; run pip install -U pycsp3")
     # The serial collector spends the least CPU time. The heap leaves room for the JVM itself.
