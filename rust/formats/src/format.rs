@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::compression::{COMPRESSION_SUFFIXES, Content};
 use crate::cursor::Cursor;
-use crate::{Instance, ParseError, ReadError, dimacs, flatzinc, minion, xcsp2, xcsp3, xml};
+use crate::{Instance, ParseError, ReadError, cpsat, dimacs, flatzinc, minion, xcsp2, xcsp3, xml};
 
 /// Enough of a file to get past the comments at its head.
 const HEAD_BYTES: u64 = 1 << 20;
@@ -22,6 +22,8 @@ pub enum Format {
     Minion,
     /// DIMACS CNF.
     Dimacs,
+    /// OR-Tools' `CpModelProto`, binary or text.
+    CpSat,
 }
 
 impl Format {
@@ -34,6 +36,9 @@ impl Format {
         (".minion", Self::Minion),
         (".cnf", Self::Dimacs),
         (".dimacs", Self::Dimacs),
+        (".pb", Self::CpSat),
+        (".pb.txt", Self::CpSat),
+        (".pbtxt", Self::CpSat),
     ];
 
     /// Its name in lower case.
@@ -44,6 +49,7 @@ impl Format {
             Self::FlatZinc => "flatzinc",
             Self::Minion => "minion",
             Self::Dimacs => "dimacs",
+            Self::CpSat => "cpsat",
         }
     }
 
@@ -63,6 +69,7 @@ impl Format {
             Self::FlatZinc => flatzinc::read,
             Self::Minion => minion::read,
             Self::Dimacs => dimacs::read,
+            Self::CpSat => return cpsat::read(content),
         };
         let text = encoding_rs::UTF_8.decode(content).0;
         read(&text).map_err(|fault| fault.in_text(&text))

@@ -2,6 +2,7 @@
 
 mod array;
 mod compression;
+mod cpsat;
 mod cursor;
 mod dimacs;
 mod error;

@@ -135,6 +135,13 @@ fn parse_xcsp3(py: Python<'_>, text: &str) -> PyResult<PyInstance> {
     instance.map(PyInstance).map_err(|error| PyValueError::new_err(error.message))
 }
 
+// CP-SAT's constraints do not nest, so the caller's stack will do and no pool starts.
+#[pyfunction]
+fn parse_cpsat(py: Python<'_>, content: &[u8]) -> PyResult<PyInstance> {
+    let instance = py.detach(|| Format::CpSat.parse(content));
+    instance.map(PyInstance).map_err(|error| PyValueError::new_err(error.message))
+}
+
 #[pyfunction]
 fn format_of(py: Python<'_>, path: PathBuf) -> PyResult<&'static str> {
     py.detach(|| Format::of_file(&path)).map(Format::name).map_err(read_error)
@@ -154,6 +161,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("SUFFIXES", Format::SUFFIXES.iter().map(|entry| entry.0).collect::<Vec<_>>())?;
     module.add_function(wrap_pyfunction!(read, module)?)?;
     module.add_function(wrap_pyfunction!(parse_xcsp3, module)?)?;
+    module.add_function(wrap_pyfunction!(parse_cpsat, module)?)?;
     module.add_function(wrap_pyfunction!(format_of, module)?)?;
     module.add_function(wrap_pyfunction!(decompress, module)?)
 }

@@ -1,0 +1,184 @@
+//! The parts of OR-Tools' `CpModelProto` that state the problem. Other fields are skipped.
+
+use super::text::{self, FromText};
+use crate::cursor::Cursor;
+use crate::error::Result;
+
+/// Declares messages that decode from the binary form, and by their fields' names from text.
+macro_rules! messages {
+    ($($message:ident { $($field:ident: $type:ty = $tag:literal ($($wire:tt)*),)* })*) => {$(
+        #[derive(prost::Message)]
+        pub struct $message {
+            $(#[prost($($wire)*, tag = $tag)] pub $field: $type,)*
+        }
+
+        impl text::Message for $message {
+            fn read_field(&mut self, name: &str, cursor: &mut Cursor) -> Result<bool> {
+                match name {
+                    $(stringify!($field) => self.$field.read(cursor).map(|()| true),)*
+                    _ => Ok(false),
+                }
+            }
+        }
+    )*};
+}
+
+/// Declares `Constraint`, with the alternatives of which it holds one.
+macro_rules! constraint {
+    (tags = $tags:literal, $($field:ident: $variant:ident($type:ty) = $tag:literal,)*) => {
+        #[derive(prost::Message)]
+        pub struct Constraint {
+            #[prost(int32, repeated, tag = 2)]
+            pub enforcement_literal: Vec<i32>,
+            #[prost(oneof = "Body", tags = $tags)]
+            pub body: Option<Body>,
+        }
+
+        #[derive(prost::Oneof)]
+        pub enum Body {
+            $(#[prost(message, tag = $tag)] $variant($type),)*
+        }
+
+        impl text::Message for Constraint {
+            fn read_field(&mut self, name: &str, cursor: &mut Cursor) -> Result<bool> {
+                match name {
+                    "enforcement_literal" => self.enforcement_literal.read(cursor)?,
+                    $(stringify!($field) => self.body = Some(Body::$variant(text::value(cursor)?)),)*
+                    _ => return Ok(false),
+                }
+                Ok(true)
+            }
+        }
+    };
+}
+
+constraint! {
+    tags = "3, 4, 5, 7, 8, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 26, 27, 29",
+    bool_or: Or(Literals) = 3,
+    bool_and: And(Literals) = 4,
+    bool_xor: Xor(Literals) = 5,
+    int_div: Quotient(Function) = 7,
+    int_mod: Remainder(Function) = 8,
+    int_prod: Product(Function) = 11,
+    linear: Linear(Linear) = 12,
+    all_diff: AllDifferent(AllDifferent) = 13,
+    element: Element(Element) = 14,
+    circuit: Circuit(Circuit) = 15,
+    table: Table(Table) = 16,
+    automaton: Automaton(Automaton) = 17,
+    inverse: Inverse(Inverse) = 18,
+    interval: Interval(Interval) = 19,
+    no_overlap: NoOverlap(NoOverlap) = 20,
+    no_overlap_2d: NoOverlap2d(NoOverlap2d) = 21,
+    cumulative: Cumulative(Cumulative) = 22,
+    routes: Routes(Routes) = 23,
+    reservoir: Reservoir(Reservoir) = 24,
+    at_most_one: AtMostOne(Literals) = 26,
+    lin_max: Maximum(Function) = 27,
+    exactly_one: ExactlyOne(Literals) = 29,
+}
+
+messages! {
+    CpModel {
+        variables: Vec<Variable> = 2 (message, repeated),
+        constraints: Vec<Constraint> = 3 (message, repeated),
+        objective: Option<Objective> = 4 (message, optional),
+        floating_point_objective: Option<FloatObjective> = 9 (message, optional),
+    }
+    Variable {
+        name: Vec<u8> = 1 (bytes = "vec"),
+        domain: Vec<i64> = 2 (int64, repeated),
+    }
+    Objective {
+        vars: Vec<i32> = 1 (int32, repeated),
+        offset: f64 = 2 (double),
+        scaling_factor: f64 = 3 (double),
+        coeffs: Vec<i64> = 4 (int64, repeated),
+    }
+    FloatObjective {
+        vars: Vec<i32> = 1 (int32, repeated),
+        coeffs: Vec<f64> = 2 (double, repeated),
+        maximize: bool = 4 (bool),
+    }
+    Affine {
+        vars: Vec<i32> = 1 (int32, repeated),
+        coeffs: Vec<i64> = 2 (int64, repeated),
+        offset: i64 = 3 (int64),
+    }
+    Literals {
+        literals: Vec<i32> = 1 (int32, repeated),
+    }
+    Function {
+        target: Option<Box<Affine>> = 1 (message, optional, boxed),
+        exprs: Vec<Affine> = 2 (message, repeated),
+    }
+    Linear {
+        vars: Vec<i32> = 1 (int32, repeated),
+        coeffs: Vec<i64> = 2 (int64, repeated),
+        domain: Vec<i64> = 3 (int64, repeated),
+    }
+    AllDifferent {
+        exprs: Vec<Affine> = 1 (message, repeated),
+    }
+    Element {
+        index: i32 = 1 (int32),
+        target: i32 = 2 (int32),
+        vars: Vec<i32> = 3 (int32, repeated),
+        linear_index: Option<Box<Affine>> = 4 (message, optional, boxed),
+        linear_target: Option<Box<Affine>> = 5 (message, optional, boxed),
+        exprs: Vec<Affine> = 6 (message, repeated),
+    }
+    Circuit {
+        tails: Vec<i32> = 3 (int32, repeated),
+        heads: Vec<i32> = 4 (int32, repeated),
+        literals: Vec<i32> = 5 (int32, repeated),
+    }
+    Routes {
+        tails: Vec<i32> = 1 (int32, repeated),
+        heads: Vec<i32> = 2 (int32, repeated),
+        literals: Vec<i32> = 3 (int32, repeated),
+    }
+    Table {
+        vars: Vec<i32> = 1 (int32, repeated),
+        values: Vec<i64> = 2 (int64, repeated),
+        negated: bool = 3 (bool),
+        exprs: Vec<Affine> = 4 (message, repeated),
+    }
+    Automaton {
+        starting_state: i64 = 2 (int64),
+        final_states: Vec<i64> = 3 (int64, repeated),
+        transition_tail: Vec<i64> = 4 (int64, repeated),
+        transition_head: Vec<i64> = 5 (int64, repeated),
+        transition_label: Vec<i64> = 6 (int64, repeated),
+        vars: Vec<i32> = 7 (int32, repeated),
+        exprs: Vec<Affine> = 8 (message, repeated),
+    }
+    Inverse {
+        f_direct: Vec<i32> = 1 (int32, repeated),
+        f_inverse: Vec<i32> = 2 (int32, repeated),
+    }
+    Interval {
+        start: Option<Box<Affine>> = 4 (message, optional, boxed),
+        end: Option<Box<Affine>> = 5 (message, optional, boxed),
+        size: Option<Box<Affine>> = 6 (message, optional, boxed),
+    }
+    NoOverlap {
+        intervals: Vec<i32> = 1 (int32, repeated),
+    }
+    NoOverlap2d {
+        x_intervals: Vec<i32> = 1 (int32, repeated),
+        y_intervals: Vec<i32> = 2 (int32, repeated),
+    }
+    Cumulative {
+        capacity: Option<Box<Affine>> = 1 (message, optional, boxed),
+        intervals: Vec<i32> = 2 (int32, repeated),
+        demands: Vec<Affine> = 3 (message, repeated),
+    }
+    Reservoir {
+        min_level: i64 = 1 (int64),
+        max_level: i64 = 2 (int64),
+        time_exprs: Vec<Affine> = 3 (message, repeated),
+        active_literals: Vec<i32> = 5 (int32, repeated),
+        level_changes: Vec<Affine> = 6 (message, repeated),
+    }
+}
