@@ -42,7 +42,8 @@ class FlatZinc:
 
     def post(self, constraint: Any, truth: str | None = None) -> None:
         """Add a constraint, or make the Boolean ``truth`` tell whether it holds."""
-        name, arguments = constraint.name, getattr(constraint, "args", ())
+        name = constraint.name
+        arguments: Any = getattr(constraint, "args", ())
         reified = ("_reif", truth) if truth else ("",)
         if _is_atom(constraint):
             self._call("bool_eq", self._boolean(constraint), truth or "true")
@@ -53,7 +54,7 @@ class FlatZinc:
             yes, no = (literals, []) if name == "or" else (literals[1:], literals[:1])
             self._call(f"bool_clause{reified[0]}", _array(yes), _array(no), *reified[1:])
         elif name in _RELATIONS:
-            self._compare(_RELATIONS[name], *arguments, reified)
+            self._compare(_RELATIONS[name], arguments[0], arguments[1], reified)
         elif name == "alldifferent":
             self._call("all_different_int", self._integers(arguments), note=self._strength)
         elif name == "circuit":

@@ -13,8 +13,8 @@ from votary.runner.configuration import Configuration
 from votary.runner.hosts import memory_share
 from votary.runner.instance_file import InstanceFile, Review
 from votary.runner.outcome import Answer, Clock, Limits, Outcome, Status
+from votary.runner.protocol import Measurement, Request
 from votary.runner.supervision import SupervisorLostError, borrowed_supervisor
-from votary.runner.supervisor import Measurement, Request
 from votary.runner.transcript import EXIT_ANSWERS
 
 UNSUPPORTED = "unsupported instance"

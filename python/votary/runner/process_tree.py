@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import os
+import resource
 import signal
 import subprocess
 import sys
@@ -26,8 +27,13 @@ def adopt_orphans() -> None:
         _prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
-def _die_with_parent() -> None:
+def _confine(most_cpu: int | None) -> None:
+    """Prepare the forked child. What it does here holds even if the supervisor is killed."""
     os.setpgid(0, 0)
+    for limit, value in ((resource.RLIMIT_CORE, 0), (resource.RLIMIT_CPU, most_cpu)):
+        soft, hard = resource.getrlimit(limit)
+        if value is not None and (soft == resource.RLIM_INFINITY or value < soft):
+            resource.setrlimit(limit, (value, hard))
     if _prctl:
         _prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL), 0, 0, 0)
 
@@ -43,7 +49,13 @@ class ProcessTree:
         Peak resident bytes.
     """
 
-    def __init__(self, command: Sequence[str], folder: str, environment: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        command: Sequence[str],
+        folder: str,
+        environment: Mapping[str, str],
+        most_cpu: int | None,
+    ) -> None:
         self.root = subprocess.Popen(
             command,
             cwd=folder,
@@ -51,7 +63,7 @@ class ProcessTree:
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            preexec_fn=_die_with_parent,
+            preexec_fn=lambda: _confine(most_cpu),
         )
         self.cpu, self.memory = 0.0, 0
         self._reaped_cpu = 0.0

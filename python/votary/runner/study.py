@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from itertools import chain
 from pathlib import Path
 from types import SimpleNamespace
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _PAGE = 100
 _RUNS = f"""{STANDING}
-SELECT name, repeat, verdict, cause, answer, checked, objective, nodes, seconds, cpu, wall, memory,
+SELECT checked, name, repeat, verdict, cause, answer, objective, nodes, seconds, cpu, wall, memory,
     host, log
 FROM standing
 JOIN configurations ON configurations.id = configuration
@@ -42,7 +42,6 @@ class StoredRun:
     status: Status
     cause: str
     answer: Answer | None
-    checked: bool
     objective: float | None
     nodes: int | None
     seconds: float
@@ -51,6 +50,7 @@ class StoredRun:
     memory: int
     host: str
     log: str
+    checked: bool = field(kw_only=True)
 
 
 class Study:
@@ -96,9 +96,9 @@ class Study:
         for start in range(0, len(named), _PAGE):
             with database.reading(self.folder) as connection:
                 page = [
-                    StoredRun(*(name, *row[:5], bool(row[5]), *row[6:]))
+                    StoredRun(name, *row, checked=bool(checked))
                     for key, name in named[start : start + _PAGE]
-                    for row in connection.execute(_RUNS, {**settings, "instance": key})
+                    for checked, *row in connection.execute(_RUNS, {**settings, "instance": key})
                 ]
             yield from page
 
@@ -106,7 +106,7 @@ class Study:
         """Write a CSV table with a row for each of `runs`, without the logs."""
         from votary.scenario.spreadsheet import as_text
 
-        names = [field.name for field in fields(StoredRun) if field.name != "log"]
+        names = [each.name for each in fields(StoredRun) if each.name != "log"]
         values = ([getattr(run, name) for name in names] for run in self.runs())
         rows = ([as_text(x) if isinstance(x, str) else x for x in row] for row in values)
         # `writerow` returns what `write` does, which here is the row's bytes.

@@ -8,19 +8,18 @@ import pickle
 import selectors
 import shutil
 import signal
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import psutil
 
 from votary.runner.launch import python_command
-
-if TYPE_CHECKING:
-    from votary.runner.supervisor import Measurement, Request
+from votary.runner.protocol import Measurement, Request
 
 
 class SupervisorLostError(OSError):
@@ -36,14 +35,13 @@ class Supervisor:
         self.scratch = Path(tempfile.mkdtemp(prefix="votary-"))
         requests, self._requests = os.pipe()
         self._replies, replies = os.pipe()
+        command = python_command("votary.runner.supervisor", str(self.scratch))
+        pipes = [(os.POSIX_SPAWN_DUP2, requests, 0), (os.POSIX_SPAWN_DUP2, replies, 1)]
         try:
-            # In its own session it outlives a signal to our process group, and can clean up.
-            self._process = subprocess.Popen(
-                python_command("votary.runner.supervisor", str(self.scratch)),
-                stdin=requests,
-                stdout=replies,
-                start_new_session=True,
-            )
+            # In its own process group it outlives a signal to ours, and can clean up. A session
+            # would do too, but Linux schedules sessions apart, and `nice` would lose its effect.
+            pid = os.posix_spawn(command[0], command, os.environ, file_actions=pipes, setpgroup=0)
+            self._process = psutil.Process(pid)
         finally:
             os.close(requests)
             os.close(replies)
@@ -73,7 +71,7 @@ class Supervisor:
         os.close(self._replies)
         try:
             self._process.wait(5)
-        except subprocess.TimeoutExpired:
+        except psutil.TimeoutExpired:
             self._process.kill()
             self._process.wait()
         shutil.rmtree(self.scratch, ignore_errors=True)

@@ -13,47 +13,18 @@ import shutil
 import signal
 import sys
 import time
-from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
-from pathlib import Path
-from typing import BinaryIO, Literal
+from typing import BinaryIO
 
-from votary.runner.outcome import Limits
 from votary.runner.process_tree import ProcessTree, adopt_orphans
-from votary.runner.transcript import Statement, Transcript
+from votary.runner.protocol import Measurement, Request, Stop
+from votary.runner.transcript import Transcript
 
 GRACE = 2.0
 _FIRST_SAMPLE, _SLOWEST_SAMPLE = 0.01, 0.1
 # How long processes that outlive an answered command may take to pass on the rest of its output.
 _LINGER = 0.05
 _CHUNK = 1 << 16
-
-
-@dataclass(frozen=True, kw_only=True)
-class Request:
-    """A command to run. ``copy_to`` names a file that gets all of its standard output."""
-
-    command: Sequence[str]
-    folder: str
-    environment: Mapping[str, str]
-    limits: Limits
-    patterns: Mapping[str, str]
-    flatzinc: bool
-    copy_to: Path | None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Measurement:
-    """How a command ended. ``exit_status`` is minus the signal, if one ended it."""
-
-    statement: Statement
-    exit_status: int
-    stopped_for: Literal["time", "wall", "memory"] | None
-    cpu: float
-    asleep: float
-    wall: float
-    memory: int
 
 
 class _Watch:
@@ -65,7 +36,8 @@ class _Watch:
         self._transcript = Transcript(request.patterns, request.flatzinc)
         self._asleep = 0.0
         self._start = self._sampled_at = time.monotonic()
-        self.tree = ProcessTree(request.command, request.folder, request.environment)
+        most_cpu = int(min(self._limits.wall, 2**30)) if self._limits.clock == "cpu" else None
+        self.tree = ProcessTree(request.command, request.folder, request.environment, most_cpu)
         pipes = enumerate((self.tree.root.stdout, self.tree.root.stderr), 1)
         self._streams = {pipe.fileno(): number for number, pipe in pipes if pipe}
 
@@ -100,7 +72,7 @@ class _Watch:
             self.tree.signal(signal.SIGKILL)
             time.sleep(0.001)
 
-    def _follow(self) -> Literal["time", "wall", "memory"] | None:
+    def _follow(self) -> Stop | None:
         """Wait for the command to end, or return the limit that it has passed."""
         limits, next_sample, give_up = self._limits, self._start + _FIRST_SAMPLE, float("inf")
         while self.tree.reap():

@@ -1,0 +1,224 @@
+"""What the runner costs, how exactly it measures, and whether a study survives kills.
+
+    python benches/runner.py [overhead] [accuracy] [flood] [million] [kills]
+
+Linux only. Each part prints its own figures; without arguments, all of them run.
+"""
+
+import os
+import random
+import resource
+import sqlite3
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+
+import psutil
+
+from votary.runner import Configuration, Study, run, run_one
+
+
+def write_instances(folder, count):
+    folder.mkdir()
+    for number in range(count):
+        (folder / f"p{number:06}.cnf").write_text(f"c {number}\np cnf 2 2\n1 0\n-1 -2 0\n")
+    return folder
+
+
+def shell(script):
+    return {"command": ["sh", "-c", script, "{instance}"]}
+
+
+def seconds(work):
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def votary(*arguments):
+    return [sys.executable, "-m", "votary", *map(str, arguments)]
+
+
+def overhead(folder):
+    """A whole study of trivial runs, one at a time, beside bare calls of the same command."""
+    count, script = 300, "echo s SATISFIABLE; echo v 1 -2 0"
+    instances = write_instances(folder / "instances", count)
+    files, solver = sorted(instances.iterdir()), {"a": shell(script)}
+    configuration = Configuration(name="a", command=tuple(solver["a"]["command"]))
+    ways = {
+        "subprocess.run": lambda out: [
+            subprocess.run(["sh", "-c", script, file], capture_output=True) for file in files
+        ],
+        "run_one: supervised and checked": lambda out: [
+            run_one(configuration, file, cutoff=9) for file in files
+        ],
+        "run: also measured and stored": lambda out: run(
+            instances, solver, cutoff=9, out=out, jobs=1
+        ),
+    }
+    times = {name: [] for name in ways}
+    for turn in range(5):
+        for name, way in ways.items():
+            times[name].append(seconds(lambda: way(folder / str(turn))) / count)  # noqa: B023
+    bare = statistics.median(times["subprocess.run"])
+    for name, each in times.items():
+        cost = statistics.median(each)
+        print(f"{name}: {cost * 1e3:.2f} ms a run, {(cost - bare) * 1e3:+.2f} ms")
+
+
+WORKLOAD = """
+import hashlib, os, sys, threading, time
+shape, seconds, record = sys.argv[1], float(sys.argv[2]), sys.argv[3]
+
+def burn(seconds):
+    block, end = bytes(1 << 16), time.thread_time() + seconds
+    while time.thread_time() < end:
+        hashlib.md5(block)
+
+def leave():
+    with open(record, "a") as file:
+        print(time.process_time(), file=file)
+    os._exit(20)
+
+if shape == "threads":
+    threads = [threading.Thread(target=burn, args=(seconds / 3,)) for _ in range(3)]
+    [thread.start() for thread in threads]
+    [thread.join() for thread in threads]
+elif shape == "one process":
+    burn(seconds)
+else:
+    done, working = os.pipe()
+    for _ in range(3):
+        if os.fork() == 0:
+            if shape == "orphans" and os.setsid() is None and os.fork():
+                leave()
+            burn(seconds / 3)
+            leave()
+    os.close(working)
+    os.read(done, 1)
+leave()
+"""
+
+
+def accuracy(folder):
+    """Reported CPU time beside the sum of each process's own kernel clock at its end."""
+    (instance,) = write_instances(folder / "instances", 1).iterdir()
+    record = folder / "record"
+    for shape in ("one process", "threads", "children", "orphans"):
+        for length in (0.05, 2):
+            record.write_text("")
+            command = (sys.executable, "-S", "-c", WORKLOAD, shape, str(length), str(record))
+            solver = Configuration(name="a", command=(*command, "{instance}"))
+            outcome = run_one(solver, instance, cutoff=60, clock="cpu")
+            kernel = sum(map(float, record.read_text().split()))
+            print(
+                f"{shape}: kernel {kernel:.4f} s, CPU time {(outcome.cpu - kernel) * 1e3:+.1f} ms, "
+                f"run time {(outcome.seconds - kernel) * 1e3:+.1f} ms"
+            )
+
+
+def flood(folder):
+    """Two gigabytes of output before the answer."""
+    instances = write_instances(folder / "instances", 1)
+    sources = {
+        "short lines": "yes 'c a line of chatter from the search'",
+        "one line": "cat /dev/zero",
+    }
+    for name, source in sources.items():
+        solver = shell(f"{source} | head -c 2000000000; echo; echo s UNSATISFIABLE")
+        (stored,) = run(instances, {"a": solver}, cutoff=5, out=folder / name).runs()
+        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10
+        size = (folder / name / "study.sqlite").stat().st_size >> 10
+        print(f"{name}: {stored.status} in {stored.wall:.1f} s; peak {peak} MB, study {size} kB")
+
+
+def million(folder):
+    """A study of 20,000 instances by 50 solvers, made by copying the rows of real runs."""
+    instances, out = write_instances(folder / "instances", 20_000), folder / "study"
+    solvers = folder / "solvers.toml"
+    table = '[solvers.a]\ncommand = ["sh", "-c", "exit 10", "{instance}", "{n}"]\ngrid.n = '
+    solvers.write_text(f"{table}{list(range(50))}")
+
+    def stop(done, total):
+        raise KeyboardInterrupt
+
+    with suppress(KeyboardInterrupt):
+        run(instances, solvers, cutoff=9, out=out, progress=stop)
+    with closing(sqlite3.connect(out / "study.sqlite")) as database, database:
+        columns = [row[1] for row in database.execute("PRAGMA table_info(runs)")][2:]
+        database.execute(
+            f"INSERT OR IGNORE INTO runs SELECT instances.id, configuration, {', '.join(columns)} "
+            "FROM instances CROSS JOIN (SELECT * FROM runs) WHERE instances.id % 1000 != 0"
+        )
+        database.execute(
+            "INSERT OR IGNORE INTO logs SELECT instance, configuration, repeat, '' FROM runs"
+        )
+    resume = votary("run", instances, "--solvers", solvers, "--cutoff", 9, "--out", out)
+    commands = {
+        "votary status": votary("status", out),
+        "votary run, 1,000 runs missing": resume,
+        "votary run, none missing": resume,
+        "read_scenario": [sys.executable, "-c", f"import votary; votary.read_scenario('{out}')"],
+    }
+    for name, command in commands.items():
+        start = time.perf_counter()
+        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(child.pid, 0)
+        child.returncode = status
+        assert status == 0
+        print(f"{name}: {time.perf_counter() - start:.1f} s, peak {usage.ru_maxrss >> 10} MB")
+    assert Study(out).summary().done == 10**6
+
+
+def kills(folder):
+    """SIGKILL at 50 random moments, from start-up to the last runs."""
+    instances, out = write_instances(folder / "instances", 400), folder / "killed"
+    solvers = folder / "solvers.toml"
+    script = 'sleep 0.02; head -1 "$0"; case "$0" in *7.cnf) exit 1;; esac; exit 10'
+    solvers.write_text(
+        f"[solvers.a]\ncommand = ['sh', '-c', '{script}', '{{instance}}', '{{n}}']\n"
+        "grid.n = [1, 2, 3]"
+    )
+    options = ["run", instances, "--solvers", solvers, "--cutoff", 9, "--jobs", 2, "--out"]
+    start_up = seconds(lambda: subprocess.run(votary("run", "-h"), capture_output=True))
+    moments, kept, killed = random.Random(0), set(), 0
+    for _ in range(50):
+        with subprocess.Popen(votary(*options, out), stderr=subprocess.DEVNULL) as process:
+            time.sleep(moments.uniform(start_up, start_up + 0.8))
+            started = psutil.Process(process.pid).children(recursive=True)
+            killed += process.poll() is None
+            process.kill()
+        deadline = time.monotonic() + 10
+        while any(map(is_alive, started)):
+            assert time.monotonic() < deadline, "a process was left running"
+            time.sleep(0.01)
+        stored = set()
+        with suppress(FileNotFoundError, ValueError):
+            stored = set(Study(out).runs())
+        assert kept <= stored, "a stored run was lost or made again"
+        kept = stored
+    results = []
+    for study in (out, folder / "undisturbed"):
+        subprocess.run(votary(*options, study), capture_output=True, check=True)
+        runs = Study(study).runs()
+        results.append([(r.instance, r.algorithm, r.status, r.answer, r.log) for r in runs])
+    assert results[0] == results[1]
+    print(f"{killed} kills, {len(kept)} runs stored by then; all {len(results[0])} runs are equal")
+
+
+def is_alive(process):
+    with suppress(psutil.Error):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (overhead, accuracy, flood, million, kills)}
+    for chosen in sys.argv[1:] or parts:
+        print(f"## {chosen}: {parts[chosen].__doc__}", flush=True)
+        with tempfile.TemporaryDirectory() as scratch:
+            parts[chosen](Path(scratch))
