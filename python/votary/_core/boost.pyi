@@ -1,0 +1,55 @@
+from typing import Any, final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from votary.boosting.base import Job
+from votary.boosting.bridge import Bridge
+
+@final
+class Trees:
+    def __new__(cls, bytes: bytes) -> Trees: ...
+    def to_bytes(self) -> bytes: ...
+    @property
+    def n_columns(self) -> int: ...
+    @property
+    def n_rounds(self) -> int: ...
+    @property
+    def baseline(self) -> NDArray[np.float64]: ...
+    @property
+    def importances(self) -> NDArray[np.float64]: ...
+    def round(self, round: int) -> Trees: ...
+    # Rows x outputs; None unless `table` is a contiguous float array of the right width.
+    def predict(self, table: Any, threads: int | None) -> NDArray[np.float64] | None: ...
+    @staticmethod
+    def probabilities(scores: NDArray[np.float64], threads: int | None) -> NDArray[np.float64]: ...
+
+def fit_boosting(
+    job: Job,
+    loss: tuple[str, float] | Bridge,
+    *,
+    n_rounds: int,
+    learning_rate: float,
+    max_depth: int | None,
+    max_leaves: int | None,
+    min_leaf_rows: int,
+    l2: float,
+    max_step: float,
+    row_share: float,
+    column_share: float,
+    shared_trees: bool,
+    held_out: NDArray[np.uintp] | None,
+    patience: int,
+    seed: int,
+) -> Trees: ...
+def fit_forest(
+    job: Job,
+    *,
+    n_trees: int,
+    random_cuts: bool,
+    bootstrap: bool,
+    column_share: float,
+    min_leaf_rows: int,
+    max_depth: int | None,
+    seed: int,
+) -> Trees: ...

@@ -1,23 +1,17 @@
 //! A borrowed table of numbers.
 
 /// The element types of a [`Table`]: `f32`, `f64` and `u8`.
-pub trait Value: Copy + Into<f64> + Send + Sync {
-    /// The same slice, if this type is `f32`.
-    #[doc(hidden)]
-    fn as_single(_values: &[Self]) -> Option<&[f32]> {
-        None
-    }
+pub trait Value: sealed::Sealed + bytemuck::Pod + Into<f64> + Send + Sync {}
+
+impl<T: sealed::Sealed + bytemuck::Pod + Into<f64> + Send + Sync> Value for T {}
+
+mod sealed {
+    /// The kernels tell these types apart by their size.
+    pub trait Sealed {}
+    impl Sealed for f32 {}
+    impl Sealed for f64 {}
+    impl Sealed for u8 {}
 }
-
-impl Value for f32 {
-    fn as_single(values: &[f32]) -> Option<&[f32]> {
-        Some(values)
-    }
-}
-
-impl Value for f64 {}
-
-impl Value for u8 {}
 
 /// Rows by columns, stored either way round. NaN marks a missing value.
 #[derive(Clone, Copy, Debug)]

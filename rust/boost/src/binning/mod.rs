@@ -1,5 +1,7 @@
 //! Turning each value of a table into one byte, its bin.
 
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod edges;
 mod encoder;
 

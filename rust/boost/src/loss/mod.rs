@@ -3,6 +3,7 @@
 mod exp;
 mod huber;
 mod log_loss;
+mod probabilities;
 mod quantile;
 mod softmax;
 mod squared_error;
@@ -11,6 +12,7 @@ use rayon::prelude::*;
 
 pub use self::huber::Huber;
 pub use self::log_loss::LogLoss;
+pub use self::probabilities::probabilities;
 pub use self::quantile::Quantile;
 pub use self::softmax::Softmax;
 pub use self::squared_error::SquaredError;

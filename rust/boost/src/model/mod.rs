@@ -1,10 +1,16 @@
 //! A fitted sum of trees.
 
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+mod batch;
 mod bytes;
 mod walk;
 
+use std::sync::OnceLock;
+
 use rayon::prelude::*;
 
+use self::batch::{Batcher, Room};
 use self::walk::Walker;
 use crate::binning::Bins;
 use crate::tree::{Grown, Rule, Tree};
@@ -12,6 +18,9 @@ use crate::{Table, Value};
 
 /// Rows up to this wide are binned on the stack.
 const STACK_COLUMNS: usize = 1024;
+
+/// Fewer rows than this are faster one by one than as a block.
+const FEW_ROWS: usize = 12;
 
 /// What the leaves of a model hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,9 +53,13 @@ pub(crate) struct Parts {
 pub struct Model {
     parts: Parts,
     walker: Walker,
+    batcher: OnceLock<Batcher>,
 }
 
 impl Model {
+    /// A table of up to this many rows is predicted on the calling thread, without Rayon.
+    pub const SERIAL_ROWS: usize = 512;
+
     pub(crate) fn assemble(
         bins: &[Bins],
         baseline: Vec<f64>,
@@ -68,7 +81,7 @@ impl Model {
     }
 
     fn new(parts: Parts) -> Self {
-        Self { walker: Walker::new(&parts.trees), parts }
+        Self { walker: Walker::new(&parts.trees), batcher: OnceLock::new(), parts }
     }
 
     /// The number of columns that a row must have.
@@ -117,9 +130,7 @@ impl Model {
                 }
             }),
         }
-        for (output, baseline) in outputs.iter_mut().zip(&self.parts.baseline) {
-            *output = baseline + self.parts.scale * *output;
-        }
+        self.finish(outputs);
     }
 
     /// Writes the leaf that one row reaches in each tree.
@@ -131,11 +142,60 @@ impl Model {
     /// Predicts every row, in parallel. The result holds the outputs of one row after another.
     pub fn predict<T: Value>(&self, table: Table<T>) -> Vec<f64> {
         let mut outputs = vec![0.0; table.n_rows * self.n_outputs()];
-        outputs.par_chunks_mut(self.n_outputs()).enumerate().for_each(|(row, outputs)| {
-            let row: Vec<f64> = (0..table.n_columns).map(|column| table.get(row, column)).collect();
-            self.predict_row(&row, outputs);
-        });
+        self.predict_into(table, &mut outputs);
         outputs
+    }
+
+    /// As [`predict`](Self::predict), into the caller's memory.
+    pub fn predict_into<T: Value>(&self, table: Table<T>, outputs: &mut [f64]) {
+        let width = self.n_outputs();
+        assert_eq!(table.n_columns, self.n_columns(), "the table has another width");
+        assert_eq!(outputs.len(), table.n_rows * width, "one place per row and output");
+        if table.n_rows < FEW_ROWS && table.column_step == 1 {
+            let rows = table.values.chunks(table.n_columns).zip(outputs.chunks_mut(width));
+            return rows.for_each(|(row, outputs)| self.predict_row(row, outputs));
+        }
+        let batcher = self.batcher.get_or_init(|| Batcher::new(&self.parts));
+        let predict = |room: &mut Room, (block, outputs): (usize, &mut [f64])| {
+            outputs.fill(0.0);
+            batcher.add_leaf_values(self, (table, block * batch::ROWS), outputs, room);
+            self.finish(outputs);
+        };
+        if table.n_rows <= Self::SERIAL_ROWS {
+            return predict(&mut Room::new(&self.parts), (0, outputs));
+        }
+        let blocks = outputs.par_chunks_mut(batch::ROWS * width).enumerate().with_max_len(64);
+        blocks.for_each_init(|| Room::new(&self.parts), predict);
+    }
+
+    /// The prediction before any tree.
+    pub fn baseline(&self) -> &[f64] {
+        &self.parts.baseline
+    }
+
+    /// The number of boosting rounds, or of a forest's trees.
+    pub fn n_rounds(&self) -> usize {
+        self.n_trees() / self.trees_per_round()
+    }
+
+    /// A model that predicts what one round adds.
+    pub fn round(&self, round: usize) -> Self {
+        let Parts { bins, scale, leaves, trees, .. } = &self.parts;
+        let trees = trees[round * self.trees_per_round()..].iter().take(self.trees_per_round());
+        let grown = trees.map(|tree| Grown { tree: tree.clone(), gains: Vec::new() }).collect();
+        Self::assemble(bins, vec![0.0; self.n_outputs()], *scale, *leaves, grown)
+    }
+
+    fn trees_per_round(&self) -> usize {
+        if self.parts.leaves == Leaves::Scalar { self.n_outputs() } else { 1 }
+    }
+
+    /// Turns sums of leaf values into predictions.
+    fn finish(&self, outputs: &mut [f64]) {
+        let Parts { baseline, scale, .. } = &self.parts;
+        for (output, baseline) in outputs.iter_mut().zip(baseline.iter().cycle()) {
+            *output = baseline + scale * *output;
+        }
     }
 
     /// The leaf of every row in every tree, at `tree * n_rows + row`; found in parallel.

@@ -1,0 +1,171 @@
+//! Fitting in the pool, while the calling thread reports progress and listens for Ctrl-C.
+
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use numpy::{PyReadonlyArray1, PyReadonlyArray2};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use votary_boost::loss::{Huber, LogLoss, Quantile, Softmax, SquaredError};
+use votary_boost::{
+    Binned, Binning, Boosting, Cuts, EarlyStopping, Forest, Loss, Model, Progress, Result, Sample,
+    Value,
+};
+
+use super::python_loss::PythonLoss;
+use super::trees::Trees;
+use super::{Array, table, to_python};
+use crate::pool;
+
+const POLL: Duration = Duration::from_millis(50);
+
+/// `votary.boosting.base.Job`.
+#[derive(FromPyObject)]
+pub struct Job<'py> {
+    table: Bound<'py, PyAny>,
+    categorical: Vec<usize>,
+    max_bins: usize,
+    targets: PyReadonlyArray2<'py, f64>,
+    weights: Option<PyReadonlyArray1<'py, f64>>,
+    threads: Option<usize>,
+    report: Option<Bound<'py, PyAny>>,
+}
+
+#[pyfunction]
+#[pyo3(signature = (
+    job, loss, *, n_rounds, learning_rate, max_depth, max_leaves, min_leaf_rows, l2, max_step,
+    row_share, column_share, shared_trees, held_out, patience, seed,
+))]
+#[expect(clippy::too_many_arguments, reason = "Python passes them by name")]
+pub fn fit_boosting(
+    job: Job,
+    loss: &Bound<'_, PyAny>,
+    n_rounds: usize,
+    learning_rate: f64,
+    max_depth: Option<usize>,
+    max_leaves: Option<usize>,
+    min_leaf_rows: usize,
+    l2: f64,
+    max_step: f64,
+    row_share: f64,
+    column_share: f64,
+    shared_trees: bool,
+    held_out: Option<PyReadonlyArray1<usize>>,
+    patience: usize,
+    seed: u64,
+) -> PyResult<Trees> {
+    let held_out = held_out.map(|rows| rows.as_array().to_vec());
+    let settings = Boosting {
+        n_rounds,
+        learning_rate,
+        max_depth,
+        max_leaves,
+        min_leaf_rows,
+        l2,
+        max_step,
+        row_share,
+        column_share,
+        shared_trees: shared_trees.then_some(Cuts::Best),
+        early_stopping: held_out.map(|held_out| EarlyStopping { held_out, patience }),
+        seed,
+    };
+    let mut loss = to_loss(loss)?;
+    job.run(move |sample, progress| settings.fit_watched(sample, &mut *loss, progress))
+}
+
+#[pyfunction]
+#[pyo3(signature = (
+    job, *, n_trees, random_cuts, bootstrap, column_share, min_leaf_rows, max_depth, seed,
+))]
+#[expect(clippy::too_many_arguments, reason = "Python passes them by name")]
+pub fn fit_forest(
+    job: Job,
+    n_trees: usize,
+    random_cuts: bool,
+    bootstrap: bool,
+    column_share: f64,
+    min_leaf_rows: usize,
+    max_depth: Option<usize>,
+    seed: u64,
+) -> PyResult<Trees> {
+    let cuts = if random_cuts { Cuts::RandomValue } else { Cuts::Best };
+    let forest = Forest {
+        n_trees,
+        cuts,
+        bootstrap,
+        column_share,
+        min_leaf_rows,
+        max_depth,
+        seed,
+        ..Forest::default()
+    };
+    job.run(move |sample, progress| forest.fit_watched(sample, progress))
+}
+
+/// A built-in loss comes as its name and its one parameter.
+fn to_loss(loss: &Bound<'_, PyAny>) -> PyResult<Box<dyn Loss>> {
+    let Ok((name, parameter)) = loss.extract::<(String, f64)>() else {
+        return Ok(Box::new(PythonLoss::new(loss)?));
+    };
+    Ok(match name.as_str() {
+        "squared_error" => Box::new(SquaredError),
+        "quantile" => Box::new(Quantile(parameter)),
+        "huber" => Box::new(Huber::new(parameter)),
+        "log_loss" => Box::new(LogLoss),
+        "softmax" => Box::new(Softmax::new(parameter as usize)),
+        _ => return Err(PyValueError::new_err(format!("there is no loss {name:?}"))),
+    })
+}
+
+impl Job<'_> {
+    fn run(&self, fit: impl FnOnce(Sample, &Progress) -> Result<Model> + Send) -> PyResult<Trees> {
+        match Array::new(&self.table) {
+            Some(Array::Single(array)) => self.run_on(&array, fit),
+            Some(Array::Double(array)) => self.run_on(&array, fit),
+            None => Err(PyValueError::new_err("the table must be a 2-D array of floats")),
+        }
+    }
+
+    fn run_on<T: Value + numpy::Element>(
+        &self,
+        array: &PyReadonlyArray2<T>,
+        fit: impl FnOnce(Sample, &Progress) -> Result<Model> + Send,
+    ) -> PyResult<Trees> {
+        let table = table(array).ok_or_else(|| PyValueError::new_err("the table has gaps"))?;
+        let binning = Binning { max_bins: self.max_bins, categorical: self.categorical.clone() };
+        let targets = self.targets.as_slice()?;
+        let weights = self.weights.as_ref().map(|weights| weights.as_slice()).transpose()?;
+        let model = self.watch(|progress| {
+            let data = &Binned::new_watched(table, &binning, weights, progress)?;
+            fit(Sample { data, targets, weights }, progress)
+        });
+        model.map(Trees)
+    }
+
+    fn watch(&self, work: impl FnOnce(&Progress) -> Result<Model> + Send) -> PyResult<Model> {
+        let (py, progress) = (self.table.py(), &Progress::default());
+        let (pool, report) = (pool::get(py, self.threads)?, self.report.clone().map(Bound::unbind));
+        let poll = |py: Python| {
+            py.check_signals()?;
+            report.as_ref().map(|report| report.call1(py, (progress.done(),))).transpose().map(drop)
+        };
+        py.detach(|| {
+            pool.in_place_scope(|scope| {
+                let (sender, receiver) = mpsc::channel();
+                scope.spawn(move |_| drop(sender.send(work(progress))));
+                loop {
+                    match receiver.recv_timeout(POLL) {
+                        Ok(result) => return Python::attach(poll).and(result.map_err(to_python)),
+                        Err(RecvTimeoutError::Timeout) => {
+                            Python::attach(poll).inspect_err(|_| progress.cancel())?;
+                        }
+                        // The work panicked, and the scope passes that on as it ends.
+                        Err(RecvTimeoutError::Disconnected) => {
+                            return Err(PyValueError::new_err(()));
+                        }
+                    }
+                }
+            })
+        })
+    }
+}
