@@ -37,6 +37,7 @@ def fit_boosting(
     max_step: float,
     row_share: float,
     column_share: float,
+    max_cuts: int,
     shared_trees: bool,
     held_out: NDArray[np.uintp] | None,
     patience: int,

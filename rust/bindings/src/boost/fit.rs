@@ -34,7 +34,7 @@ pub struct Job<'py> {
 #[pyfunction]
 #[pyo3(signature = (
     job, loss, *, n_rounds, learning_rate, max_depth, max_leaves, min_leaf_rows, l2, max_step,
-    row_share, column_share, shared_trees, held_out, patience, seed,
+    row_share, column_share, max_cuts, shared_trees, held_out, patience, seed,
 ))]
 #[expect(clippy::too_many_arguments, reason = "Python passes them by name")]
 pub fn fit_boosting(
@@ -49,7 +49,7 @@ pub fn fit_boosting(
     max_step: f64,
     row_share: f64,
     column_share: f64,
-    shared_trees: bool,
+    max_cuts: usize, shared_trees: bool,
     held_out: Option<PyReadonlyArray1<usize>>,
     patience: usize,
     seed: u64,
@@ -65,7 +65,7 @@ pub fn fit_boosting(
         max_step,
         row_share,
         column_share,
-        shared_trees: shared_trees.then_some(Cuts::Best),
+        max_cuts, shared_trees: shared_trees.then_some(Cuts::Best),
         early_stopping: held_out.map(|held_out| EarlyStopping { held_out, patience }),
         seed,
     };

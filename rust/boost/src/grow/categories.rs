@@ -9,6 +9,15 @@ use crate::tree::{BinSet, Rule};
 /// Categories are ordered as if each had this many more rows at the leaf's mean.
 const PRIOR_ROWS: f64 = 10.0;
 
+/// What the best `chosen` of `count` categories gain by chance, in multiples of one random split.
+///
+/// Without this handicap, a column of many meaningless categories beats a useful number.
+fn luck(chosen: usize, count: usize) -> f64 {
+    let share = chosen as f64 / count as f64;
+    let evenness = (4.0 * share * (1.0 - share)).sqrt();
+    std::f64::consts::FRAC_2_PI * count.saturating_sub(2) as f64 * evenness * evenness.sqrt()
+}
+
 /// Orders the categories by their mean gradient and tries each cut in that order.
 pub(super) fn best_split<const W: usize>(
     histogram: &Histogram<W>,
@@ -29,7 +38,7 @@ pub(super) fn best_split<const W: usize>(
         (criteria.unsplit(total), None, [0; 3]);
     for (place, &(_, bin)) in order.iter().enumerate() {
         sums = plus(sums, padded(cell(bin)));
-        let score = criteria.score::<W>(criteria.units.read(&sums[..W]), total);
+        let score = criteria.score::<W>(criteria.units.read(&sums[..W]), total) - criteria.noise * luck(place + 1, order.len());
         if score > best_score * MARGIN {
             (best_score, best) = (score, Some((place + 1, sums)));
         }

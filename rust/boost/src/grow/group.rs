@@ -10,6 +10,7 @@ use super::cells::Sums;
 use super::histogram::Histogram;
 use super::search::{Candidate, Criteria, best_split};
 use super::shard::{MOST_ROWS, Shard};
+use crate::random::Random;
 
 /// The most histograms that a task fills in one pass over its shards.
 const PASS_JOBS: usize = 64;
@@ -24,6 +25,8 @@ pub(super) struct Wanted {
     pub is_kept: bool,
     /// For each column, whether it is tried; empty for all.
     pub tried: Vec<bool>,
+/// Decides which cuts are tried.
+pub random: Random,
 }
 
 pub(super) struct Job {
@@ -128,7 +131,8 @@ impl<const W: usize> Group<W> {
         if wanted.is_searched {
             let bins = &rows.data.bins[self.columns.clone()];
             let is_tried = |lane| wanted.tried.get(self.columns.start + lane) != Some(&false);
-            if let Some(mut best) = best_split(&histogram, bins, is_tried, wanted.sums, criteria) {
+            let phase = wanted.random.fork(self.index).below(256);
+if let Some(mut best) = best_split(&histogram, bins, is_tried, phase, wanted.sums, criteria) {
                 best.column += self.columns.start;
                 self.found.push((wanted.leaf, best));
             }

@@ -7,10 +7,11 @@ use super::cells::{Sums, Units, minus};
 use super::group::{Group, Job, Wanted};
 use super::histogram::groups_of;
 use super::search::{Candidate, Criteria};
+use crate::binning::Bins;
 use crate::forest::Shape;
 use crate::random::Random;
 use crate::tree::Grown;
-use crate::{Progress, Result};
+use crate::{Boosting, Progress, Result};
 
 /// Below this many rows, summing a leaf's rows is as fast as subtracting histograms.
 const LEAST_KEPT_ROWS: usize = 128;
@@ -37,17 +38,16 @@ struct Leaf {
 /// Grows trees with `W` words in a cell, keeping its histograms' memory between them.
 pub(crate) struct Grower<'a, const W: usize> {
     shape: &'a Shape,
-    l2: f64,
-    n_columns: usize,
+    settings: &'a Boosting, n_columns: usize,
     groups: Vec<Group<W>>,
     leaves: Vec<Leaf>,
 }
 
 impl<'a, const W: usize> Grower<'a, W> {
-    pub fn new(n_columns: usize, shape: &'a Shape, l2: f64) -> Self {
+    pub fn new(n_columns: usize, shape: &'a Shape, settings: &'a Boosting) -> Self {
         let groups = groups_of(n_columns).enumerate();
         let groups = groups.map(|(index, columns)| Group::new(index, columns)).collect();
-        Self { shape, l2, n_columns, groups, leaves: Vec::new() }
+        Self { shape, settings, n_columns, groups, leaves: Vec::new() }
     }
 
     /// Returns a tree without values, and the sums of its leaves.
@@ -59,12 +59,13 @@ impl<'a, const W: usize> Grower<'a, W> {
         progress: &Progress,
     ) -> Result<(Grown, Vec<Sums>)> {
         let [count, _, hessian, size] = units.read(&root[..W]);
-        let criteria = Criteria {
+        let has_categories = rows.data.bins.contains(&Bins::Categories);
+let criteria = Criteria {
             units,
             min_rows: self.shape.min_leaf_rows as f64,
             min_hessian: (LEAST_HESSIAN * size / count).max(1.0),
             min_net_share: 0.5 * hessian / size,
-            l2: self.l2 / units.hessian,
+            l2: self.settings.l2 / units.hessian, max_cuts: self.settings.max_cuts, noise: if has_categories { rows.squared_gradients(units) / size } else { 0.0 },
         };
         self.groups.iter_mut().for_each(Group::restart);
         self.leaves = vec![Leaf { sums: root, depth: 0, is_kept: false, best: None }];
@@ -137,7 +138,7 @@ impl<'a, const W: usize> Grower<'a, W> {
             tried.resize(self.n_columns, false);
             columns.into_iter().for_each(|column| tried[column] = true);
         }
-        Wanted { leaf, sums, is_searched, is_kept, tried }
+        Wanted { leaf, sums, is_searched, is_kept, tried, random: Random::new(random.next()) }
     }
 
     fn run(&mut self, jobs: &[Job], rows: &mut Shards, grown: &Grown, criteria: &Criteria) {

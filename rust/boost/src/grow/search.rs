@@ -21,6 +21,10 @@ pub(super) struct Criteria {
     /// With weights of both signs, the share of a side's hessian that must not cancel.
     pub min_net_share: f64,
     pub l2: f64,
+/// About how many cuts are tried in a numeric column.
+pub max_cuts: usize,
+/// The score that a split gains on average if it is unrelated to the gradient.
+pub noise: f64,
 }
 
 impl Criteria {
@@ -60,10 +64,12 @@ impl Candidate {
 }
 
 /// Searches the lanes for which `is_tried` holds. The columns are numbered by lane.
+///
+/// If only every so many cuts are tried, `phase` decides which.
 pub(super) fn best_split<const W: usize>(
     histogram: &Histogram<W>,
     bins: &[Bins],
-    is_tried: impl Fn(usize) -> bool,
+    is_tried: impl Fn(usize) -> bool, phase: usize,
     total: Sums,
     criteria: &Criteria,
 ) -> Option<Candidate> {
@@ -73,14 +79,17 @@ pub(super) fn best_split<const W: usize>(
     let lines = &histogram.0[..numeric().map(|lane| bins[lane].len()).max().unwrap_or(0)];
     let missing = &histogram.0[usize::from(MISSING)];
 
-    // The winner so far: its lane, its cut, and whether the missing values go left.
+    let spacing = |bins: &Bins| (bins.len() / criteria.max_cuts).next_power_of_two();
+let masks = from_fn(|lane| bins.get(lane).map_or(usize::MAX, |bins| spacing(bins) - 1));
+
+// The winner so far: its lane, its cut, and whether the missing values go left.
     let (mut best_score, mut best) = (criteria.unsplit(total), None);
     for missing_left in [false, true] {
         if missing_left && numeric().all(|lane| missing[lane][0] == 0) {
             break;
         }
         let start = if missing_left { *missing } else { [[0; W]; LANES] };
-        let (scores, cuts) = vectorised!(scan(lines, start, total, *criteria));
+        let (scores, cuts) = vectorised!(scan(lines, start, total, *criteria, masks, phase));
         for lane in numeric() {
             if scores[lane] > best_score * MARGIN {
                 (best_score, best) = (scores[lane], Some((lane, cuts[lane], missing_left)));
@@ -110,23 +119,29 @@ pub(super) fn best_split<const W: usize>(
 }
 
 /// For each lane, the best score and the last bin on its left.
+///
+/// A lane tries the last bin, and those that agree with `phase` in the bits of its mask.
 #[inline(always)]
 fn scan<const W: usize>(
     lines: &[[[i64; W]; LANES]],
     start: [[i64; W]; LANES],
     total: [f64; 4],
-    criteria: Criteria,
-) -> ([f64; LANES], [usize; LANES]) {
+    criteria: Criteria, masks: [usize; LANES], phase: usize) -> ([f64; LANES], [usize; LANES]) {
     let mut left: [[i64; LANES]; W] = from_fn(|word| from_fn(|lane| start[lane][word]));
     let (mut best, mut cuts) = ([0.0; LANES], [0; LANES]);
-    for (bin, line) in lines.iter().enumerate() {
+    let shared_mask = masks.into_iter().fold(usize::MAX, |shared, mask| shared & mask);
+for (bin, line) in lines.iter().enumerate() {
         for lane in 0..LANES {
             for word in 0..W {
                 left[word][lane] = left[word][lane].wrapping_add(line[lane][word]);
             }
-            let sums: [i64; W] = from_fn(|word| left[word][lane]);
+            }
+let mismatch = if bin + 1 == lines.len() { 0 } else { bin ^ phase };
+if mismatch & shared_mask != 0 { continue; }
+for lane in 0..LANES {
+let sums: [i64; W] = from_fn(|word| left[word][lane]);
             let score = criteria.score::<W>(criteria.units.read(&sums), total);
-            let is_better = score > best[lane] * MARGIN;
+            let is_better = (score > best[lane] * MARGIN) & (mismatch & masks[lane] == 0);
             best[lane] = if is_better { score } else { best[lane] };
             cuts[lane] = if is_better { bin } else { cuts[lane] };
         }
