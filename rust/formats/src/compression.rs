@@ -1,8 +1,10 @@
 //! Reading a file's bytes, plain or compressed.
 
+use std::cell::Cell;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
+use std::rc::Rc;
 
 use crate::{ParseError, ReadError};
 
@@ -16,12 +18,23 @@ const FREE_BYTES: u64 = 256 << 20;
 /// The endings of compressed files.
 pub const COMPRESSION_SUFFIXES: [&str; 4] = [".gz", ".bz2", ".xz", ".lzma"];
 
-/// A file's content, decompressed as it is read.
+/// A file's content, decompressed as it is read and held to the limits.
 pub(crate) struct Content<'a> {
     path: &'a Path,
-    stream: io::Take<Box<dyn Read>>,
+    stream: Box<dyn Read>,
     /// The size of the file, unless it is compressed.
     plain_size: Option<u64>,
+    consumed: Rc<Cell<u64>>,
+    produced: u64,
+}
+
+/// A file that counts the bytes read from it.
+struct Counted(File, Rc<Cell<u64>>);
+
+impl Read for Counted {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).inspect(|&count| self.1.set(self.1.get() + count as u64))
+    }
 }
 
 impl<'a> Content<'a> {
@@ -30,7 +43,8 @@ impl<'a> Content<'a> {
         let open = || {
             let file = File::open(path)?;
             let size = file.metadata()?.len();
-            let mut file = BufReader::with_capacity(1 << 16, file);
+            let consumed = Rc::default();
+            let mut file = BufReader::new(Counted(file, Rc::clone(&consumed)));
             let mut plain_size = None;
             let stream: Box<dyn Read> = match file.fill_buf()? {
                 [0x1f, 0x8b, ..] => Box::new(flate2::bufread::MultiGzDecoder::new(file)),
@@ -45,53 +59,54 @@ impl<'a> Content<'a> {
                     Box::new(file)
                 }
             };
-            let expanded = size.saturating_mul(MAX_EXPANSION).clamp(FREE_BYTES, MAX_BYTES);
-            let limit = if plain_size.is_some() { MAX_BYTES } else { expanded };
-            Ok(Self { path, stream: stream.take(limit), plain_size })
+            Ok(Self { path, stream, plain_size, consumed, produced: 0 })
         };
         open().map_err(|source| ReadError::Io { path: path.into(), source })
     }
 
-    /// Its first `count` bytes.
-    pub fn head(mut self, count: u64) -> Result<Vec<u8>, ReadError> {
-        let mut bytes = Vec::new();
-        let outcome = self.stream.by_ref().take(count).read_to_end(&mut bytes);
-        self.checked(outcome).map(|()| bytes)
-    }
-
-    /// All of it.
-    pub fn all(mut self) -> Result<Vec<u8>, ReadError> {
-        let size = self.plain_size.unwrap_or(0);
-        if size >= MAX_BYTES {
-            self.stream.set_limit(0);
+    /// Its first `count` bytes, or all if there are fewer.
+    pub fn bytes(mut self, count: u64) -> Result<Vec<u8>, ReadError> {
+        let expected = self.plain_size.unwrap_or(0).min(count);
+        if expected > MAX_BYTES {
+            return Err(self.explain(io::ErrorKind::FileTooLarge.into()));
         }
-        let mut bytes = Vec::with_capacity(size.min(self.stream.limit()) as usize);
-        let outcome = self.stream.read_to_end(&mut bytes);
-        self.checked(outcome).map(|()| bytes)
+        let mut bytes = Vec::with_capacity(expected as usize);
+        match self.by_ref().take(count).read_to_end(&mut bytes) {
+            Ok(_) => Ok(bytes),
+            Err(error) => Err(self.explain(error)),
+        }
     }
 
-    fn checked<T>(&self, outcome: io::Result<T>) -> Result<(), ReadError> {
+    fn explain(&self, source: io::Error) -> ReadError {
         let path = self.path.into();
-        let message = match outcome {
-            Err(source) if source.raw_os_error().is_some() => {
-                return Err(ReadError::Io { path, source });
-            }
-            Err(cause) => format!("the compressed data is damaged or cut off ({cause})"),
-            Ok(_) if self.stream.limit() > 0 => return Ok(()),
-            Ok(_) => format!(
+        let message = match source.kind() {
+            _ if source.raw_os_error().is_some() => return ReadError::Io { path, source },
+            io::ErrorKind::FileTooLarge => format!(
                 "the content is past the limit of {} GiB, or of {MAX_EXPANSION} times the \
                  compressed size once over {} MiB",
                 MAX_BYTES >> 30,
                 FREE_BYTES >> 20
             ),
+            _ => format!("the compressed data is damaged or cut off ({source})"),
         };
-        Err(ReadError::Invalid { path, error: ParseError::in_whole_file(message) })
+        ReadError::Invalid { path, error: ParseError::in_whole_file(message) }
+    }
+}
+
+impl Read for Content<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.stream.read(buffer)?;
+        self.produced += count as u64;
+        let allowed =
+            self.consumed.get().saturating_mul(MAX_EXPANSION).clamp(FREE_BYTES, MAX_BYTES);
+        if self.produced > allowed { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(count) }
     }
 }
 
 /// Writes the content of the file at `path` to `target`, decompressed.
 pub fn decompress(path: &Path, target: &mut impl Write) -> Result<(), ReadError> {
     let mut content = Content::open(path)?;
-    let outcome = io::copy(&mut content.stream, target).and_then(|_| target.flush());
-    content.checked(outcome)
+    io::copy(&mut content, target)
+        .and_then(|_| target.flush())
+        .map_err(|error| content.explain(error))
 }

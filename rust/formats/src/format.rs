@@ -55,7 +55,7 @@ impl Format {
 
     /// The format of the file at `path`.
     pub fn of_file(path: &Path) -> Result<Self, ReadError> {
-        let head = Content::open(path)?.head(HEAD_BYTES)?;
+        let head = Content::open(path)?.bytes(HEAD_BYTES)?;
         Self::detect(path, &head).map_err(|error| ReadError::Invalid { path: path.into(), error })
     }
 

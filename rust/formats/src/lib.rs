@@ -27,7 +27,7 @@ pub use solution::{Check, Value, Verdict};
 
 /// Reads the instance at `path`, in any format, plain or compressed.
 pub fn read(path: &Path) -> Result<Instance, ReadError> {
-    let content = compression::Content::open(path)?.all()?;
+    let content = compression::Content::open(path)?.bytes(u64::MAX)?;
     let instance = Format::detect(path, &content).and_then(|format| format.parse(&content));
     instance.map_err(|error| ReadError::Invalid { path: path.into(), error })
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use votary_model::{Domain, Expr, VarId};
 
 use crate::cursor::Cursor;
-use crate::error::{Result, fault};
+use crate::error::{Fault, Result, fault};
 
 /// What an argument stands for. Truth values are 0 and 1.
 #[derive(Clone, Debug)]
@@ -63,7 +63,7 @@ pub(crate) fn value<'n>(
         return basic(cursor, named);
     }
     let element = |cursor: &mut Cursor| match basic(cursor, named)? {
-        Value::Array(_) => Err(fault!("an array cannot hold an array")),
+        Value::Array(_) => Err(nested_array()),
         element => Ok(element),
     };
     Ok(Value::Array(cursor.list_until("]", element)?.into()))
@@ -87,6 +87,9 @@ fn basic<'n>(cursor: &mut Cursor, named: &impl Fn(&str) -> Option<&'n Value>) ->
         let element = value.array().and_then(|elements| elements.get(index.checked_sub(1)?));
         return element.cloned().ok_or_else(|| fault!("index {index} is outside {name:?}"));
     }
+    if cursor.peek() == Some(b'[') {
+        return Err(nested_array());
+    }
     if cursor.eat_adjacent("{") {
         let members = cursor.list_until("}", number)?.into_iter().collect::<Option<Vec<_>>>();
         return Ok(members.map_or(Value::Opaque(None), |members| {
@@ -103,6 +106,10 @@ fn basic<'n>(cursor: &mut Cursor, named: &impl Fn(&str) -> Option<&'n Value>) ->
         low.map(Value::Const)
     };
     Ok(value.unwrap_or(Value::Opaque(None)))
+}
+
+fn nested_array() -> Fault {
+    fault!("arrays nest deeper than FlatZinc's limit of one level")
 }
 
 /// An integer, or `None` for a float.
