@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from votary.evaluation import Report as Report
     from votary.evaluation import evaluate as evaluate
     from votary.instances import Instance as Instance
+    from votary.instances import InstanceBuilder as InstanceBuilder
     from votary.instances import read_instance as read_instance
     from votary.model_file import load as load
     from votary.runner import Study as Study
@@ -27,6 +28,7 @@ _HOMES = {
     "BoostedClassifier": "boosting",
     "BoostedRegressor": "boosting",
     "Instance": "instances",
+    "InstanceBuilder": "instances",
     "Loss": "boosting",
     "Report": "evaluation",
     "Scenario": "scenario",

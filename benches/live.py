@@ -1,0 +1,91 @@
+"""Selection on live solvers: the paper's two decisions, and a mixed portfolio.
+
+    python benches/live.py INSTANCES OUT [EXPERIMENT...]
+
+Each experiment is a study under OUT, so the script resumes, and a second call only evaluates.
+"""
+
+import argparse
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+import votary
+from votary.cli.progress import progress_bar
+from votary.instances import find_instances, format_of
+from votary.runner import read_solvers
+
+EXPERIMENTS = ("learning", "alldifferent-ace", "alldifferent-gecode", "alldifferent-choco", "mixed")
+SEEDS = range(5)
+
+
+def choose_instances(folder, portfolio, per_family):
+    """Take those that every solver reads, evenly spread over each family's sorted names."""
+    solvers = read_solvers(portfolio).values()
+    families = defaultdict(list)
+    for name, path in find_instances(folder).items():
+        if not all(solver.reads(format_of(path)) for solver in solvers):
+            continue
+        if "alldifferent" in portfolio and "alldifferent" not in votary.read_instance(path).kinds():
+            continue
+        families[path.parent].append((name, path))
+    chosen = {}
+    for members in families.values():
+        count = min(per_family, len(members))
+        chosen.update(members[(2 * k + 1) * len(members) // (2 * count)] for k in range(count))
+    return chosen
+
+
+def describe(reports, plan):
+    """Give the median seed's figures, since one timeout moves a small study a long way."""
+    figures = sorted((getattr(report, plan) for report in reports), key=lambda f: f.closed_gap)
+    median = figures[len(figures) // 2]
+    saved_low, saved_high = median.time_saved_interval
+    gap_low, gap_high = median.interval
+    return (
+        f"{median.time_saved:.0%} ({saved_low:.0%} to {saved_high:.0%}) | "
+        f"{median.closed_gap:.2f} ({gap_low:.2f} to {gap_high:.2f})"
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("instances", type=Path)
+    parser.add_argument("out", type=Path)
+    parser.add_argument("experiments", nargs="*", default=EXPERIMENTS)
+    parser.add_argument("--cutoff", type=float, default=5)
+    parser.add_argument("--per-family", type=int, default=3)
+    parser.add_argument("--jobs", type=int)
+    options = parser.parse_args()
+
+    print(
+        "| portfolio | instances (families) | single best: seconds (solved) | virtual best "
+        "| pick: time saved | closed gap | schedule: time saved | closed gap |"
+    )
+    print("|---" * 8 + "|")
+    for portfolio in options.experiments:
+        study = votary.run(
+            choose_instances(options.instances, portfolio, options.per_family),
+            portfolio,
+            cutoff=options.cutoff,
+            out=options.out / portfolio,
+            jobs=options.jobs,
+            stages=progress_bar,
+        )
+        scenario = study.scenario()
+        reports = [votary.evaluate(scenario, "family", random_state=seed) for seed in SEEDS]
+        reports[0].to_html(options.out / portfolio / "report.html")
+        best = np.argmin(scenario.scores.mean(axis=0))
+        print(
+            f"| `{portfolio}` | {len(scenario.instances)} ({len(set(scenario.families))}) "
+            f"| {scenario.algorithms[best]}: {scenario.runtimes[:, best].sum():.0f} "
+            f"({scenario.solved[:, best].sum()}) "
+            f"| {scenario.runtimes.min(axis=1).sum():.0f} ({scenario.solved.any(axis=1).sum()}) "
+            f"| {describe(reports, 'pick')} | {describe(reports, 'scheduled')} |",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,110 @@
+"""Solving a CPMpy model: in this process where CPMpy can, and otherwise through a file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import cached_property, partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import monotonic
+from typing import Any
+
+from cpmpy.exceptions import CPMpyException
+from cpmpy.solvers.solver_interface import ExitStatus, SolverStatus
+from cpmpy.transformations.get_variables import get_variables_model
+
+from votary.adapters import cpmpy_model
+from votary.adapters.cpmpy import make_solver
+from votary.embedding.file_host import FileHost
+from votary.embedding.result import Result, Status
+from votary.runner.configuration import Configuration
+from votary.runner.preset import find_preset
+
+_EXIT_STATUSES = {
+    "optimal": ExitStatus.OPTIMAL,
+    "satisfiable": ExitStatus.FEASIBLE,
+    "feasible": ExitStatus.FEASIBLE,
+    "unsatisfiable": ExitStatus.UNSATISFIABLE,
+    "unknown": ExitStatus.UNKNOWN,
+}
+# CPMpy refuses a limit that is not positive.
+_LEAST_SECONDS = 0.001
+
+
+class CpmpyHost:
+    """A ``cpmpy.Model``, left as ``model.solve()`` leaves it."""
+
+    def __init__(self, model: Any) -> None:
+        self._model = model
+        self._scratch = ExitStack()
+
+    def load(self) -> Any:
+        """Return the model."""
+        return self._model
+
+    def run(self, configuration: Configuration, seconds: float) -> Result:
+        """Solve, and keep the solution apart, since a later run overwrites the variables."""
+        deadline = monotonic() + seconds
+
+        def left() -> float:
+            return max(deadline - monotonic(), _LEAST_SECONDS)
+
+        if configuration.preset and find_preset(configuration.preset).cpmpy_solver:
+            try:
+                return self._run_here(configuration.preset, configuration, left)
+            except (CPMpyException, NotImplementedError) as error:
+                raise ValueError(str(error)) from error
+        file, variables = self._as_file
+        found = file.run(configuration, left())
+        if not found:
+            return found
+        values = {variable.name: found.value(name) for name, variable in variables.items()}
+        return replace(found, lookup=lambda variable: values[variable.name])
+
+    def finish(self, result: Result) -> None:
+        """Put the best solution into the variables, and set ``model.status()``."""
+        self._scratch.close()
+        for variable in self._variables:
+            kind = bool if variable.is_bool() else int
+            variable._value = kind(result.value(variable)) if result else None
+        status = self._model.cpm_status = SolverStatus(result.algorithm or "votary")
+        status.exitstatus, status.runtime = _EXIT_STATUSES[result.status], result.seconds
+
+    def _run_here(
+        self, preset: str, configuration: Configuration, left: Callable[[], float]
+    ) -> Result:
+        solver, options = make_solver(self._model, preset, configuration.parameters)
+        search = partial(solver.solve, time_limit=left(), **options)
+        if hasattr(solver, "ort_solver"):
+            from votary.embedding.cpsat_host import interruptibly
+
+            found = interruptibly(solver.ort_solver, search)
+        else:
+            found = search()
+        ended = solver.status().exitstatus
+        if not found:
+            return Result(
+                status="unsatisfiable" if ended == ExitStatus.UNSATISFIABLE else "unknown"
+            )
+        values = {variable.name: variable.value() for variable in self._variables}
+        status: Status = "satisfiable"
+        if self._model.has_objective():
+            status = "optimal" if ended == ExitStatus.OPTIMAL else "feasible"
+        return Result(
+            status=status,
+            objective=self._model.objective_value(),
+            maximize=not self._model.objective_is_min,
+            lookup=lambda variable: values[variable.name],
+        )
+
+    @cached_property
+    def _variables(self) -> list[Any]:
+        return list(get_variables_model(self._model))
+
+    @cached_property
+    def _as_file(self) -> tuple[FileHost, dict[str, Any]]:
+        path = Path(self._scratch.enter_context(TemporaryDirectory(prefix="votary-")), "model.xml")
+        variables = cpmpy_model.save(self._model, path)
+        return FileHost(path), variables

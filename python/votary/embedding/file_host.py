@@ -1,0 +1,65 @@
+"""Solving an instance file with solver programs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+from votary.embedding.result import Result, Status
+from votary.instances import Instance, read_instance
+from votary.runner import Configuration, Outcome, run_one
+
+
+class FileHost:
+    """A file of any format that the solvers read, with a MiniZinc model's data files."""
+
+    def __init__(
+        self, path: str | os.PathLike[str], data: Iterable[str | os.PathLike[str]] = ()
+    ) -> None:
+        self._path, self._data = Path(path), [Path(file) for file in data]
+        for file in (self._path, *self._data):
+            file.open("rb").close()
+
+    def load(self) -> Instance:
+        """Read the file."""
+        return self._instance
+
+    def run(self, configuration: Configuration, seconds: float) -> Result:
+        """Run the solver as a study would, and check its solution."""
+        outcome = run_one(configuration, self._path, data=self._data, cutoff=seconds)
+        if outcome.status not in ("solved", "timeout"):
+            last_words = outcome.log.strip().splitlines()[-1:]
+            raise ValueError(": ".join([outcome.cause or "out of memory", *last_words]))
+        values: dict[str, int] = {}
+
+        def lookup(name: str) -> int:
+            if not values:
+                values.update(self._instance.values(outcome.solution))
+            return values[name]
+
+        return Result(
+            status=_status(outcome),
+            objective=outcome.objective,
+            maximize=outcome.sense == "maximize",
+            output=outcome.output,
+            lookup=lookup,
+        )
+
+    def finish(self, result: Result) -> None:
+        """Leave the file as it is."""
+
+    @cached_property
+    def _instance(self) -> Instance:
+        return read_instance(self._path, data=self._data)
+
+
+def _status(outcome: Outcome) -> Status:
+    if outcome.answer == "unsatisfiable":
+        return "unsatisfiable"
+    if outcome.sense or outcome.objective is not None:
+        if outcome.answer in ("optimal", "solved"):
+            return "optimal"
+        return "feasible" if outcome.answer or outcome.objective is not None else "unknown"
+    return "satisfiable" if outcome.answer else "unknown"
