@@ -21,7 +21,9 @@ _OPTIONS = {
         help="The CSV holds a quality measure, of which more, or less, is better.",
     ),
     "measure": click.option(
-        "--measure", metavar="COLUMN", help="The CSV's column of times or qualities."
+        "--measure",
+        metavar="NAME",
+        help="The column to select for; in a study, runtime or objective.",
     ),
     "missing": click.option(
         "--missing",

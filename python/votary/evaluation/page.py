@@ -35,7 +35,9 @@ def render(report: Report) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(number=wording.number, percent=wording.percent, span=wording.span)
+    environment.filters.update(
+        count="{:,}".format, number=wording.number, percent=wording.percent, span=wording.span
+    )
     rows = wording.rows(report)
     shown = report.choice if report.choice != "baseline" else "pick"
     return environment.get_template("report.html").render(

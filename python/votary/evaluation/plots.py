@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import math
 import re
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
+from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullLocator
 from numpy.typing import NDArray
 
 from votary.evaluation.wording import LABELS, number
@@ -41,7 +42,9 @@ def cactus(report: Report) -> str:
         axes.set(xlabel="instances", ylabel="distance from the best quality")
     else:
         costs = {name: o.seconds[o.solved] for name, o in report.outcomes.items()}
-        grid = np.geomspace(_shortest(report, report.cutoff), report.cutoff, _RESOLUTION)
+        # Time is won on the hard instances, which the many easy ones would squeeze aside.
+        start = max(_shortest(report, report.cutoff), report.cutoff / 1e3)
+        grid = np.geomspace(start, report.cutoff, _RESOLUTION)
         axes.set(xlabel="instances solved", ylabel="seconds per instance", yscale="log")
     for name, cost in costs.items():
         within = np.searchsorted(np.sort(cost), grid, side="right")
@@ -64,6 +67,8 @@ def scatter(report: Report, shown: str) -> str:
         x, y = (np.where(o.solved, np.maximum(o.seconds, low), high) for o in pair)
         unit, kept = "seconds", _distinct(np.log(x), np.log(y))
         axes.set(xscale="log", yscale="log")
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_locator(FixedLocator(_decades(low, report.cutoff)))
         for draw in (axes.axhline, axes.axvline):
             draw(report.cutoff, color="#8a929c", linewidth=0.8, linestyle="--")
     axes.plot([low, high], [low, high], color="#8a929c", linewidth=0.8)
@@ -77,6 +82,12 @@ def _shortest(report: Report, cutoff: float) -> float:
     return float(np.clip(report.outcomes["virtual_best"].seconds.min(), cutoff / 1e5, cutoff / 10))
 
 
+def _decades(low: float, high: float) -> list[float]:
+    return [
+        10.0**power for power in range(math.ceil(math.log10(low)), math.floor(math.log10(high)) + 1)
+    ]
+
+
 def _distinct(x: NDArray[np.float64], y: NDArray[np.float64]) -> NDArray[np.intp]:
     """Keep one of the points that would be drawn in one place, which bounds the file's size."""
     points = np.column_stack([x, y])
@@ -86,7 +97,7 @@ def _distinct(x: NDArray[np.float64], y: NDArray[np.float64]) -> NDArray[np.intp
 
 def _axes() -> Axes:
     figure = Figure(figsize=(4.4, 3.9))
-    axes = figure.add_axes((0.17, 0.13, 0.8, 0.85))
+    axes = figure.add_axes((0.19, 0.13, 0.77, 0.85))
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(color="#e8ebef", linewidth=0.7)
     return axes

@@ -43,9 +43,9 @@ class _Description:
     presets: dict[str, dict[str, Any]]
 
 
-def read_aslib(folder: Path, missing: Missing) -> Scenario:
-    """Read the first performance measure, and the attributes of the default steps."""
-    description = _read_description(folder / "description.txt")
+def read_aslib(folder: Path, measure: str | None, missing: Missing) -> Scenario:
+    """Read a performance measure, by default the first, and the attributes of the default steps."""
+    description = _read_description(folder / "description.txt", measure)
     return build_scenario(
         description.name,
         _read_runs(folder / "algorithm_runs.arff", description),
@@ -59,14 +59,18 @@ def read_aslib(folder: Path, missing: Missing) -> Scenario:
     )
 
 
-def _read_description(path: Path) -> _Description:
+def _read_description(path: Path, measure: str | None) -> _Description:
     try:
-        return _parse_description(yaml.safe_load(path.read_bytes()), path.parent.name)
+        fields = yaml.safe_load(path.read_bytes())
+        measures = _names(fields["performance_measures"])
+        if measure is None or measure in measures:
+            return _parse_description(fields, measures.index(measure) if measure else 0, path)
     except KeyError as error:
         raise ValueError(f"{path}: {error} is missing") from None
     except (yaml.YAMLError, ValueError, TypeError, AttributeError, RecursionError) as error:
         problem = " ".join(str(error).split())
         raise ValueError(f"{path}: not an ASlib description: {problem}") from None
+    raise ValueError(f"{path}: there is no measure {measure!r}, only {listing(measures, 10)}")
 
 
 def _names(value: Any) -> list[str]:
@@ -77,9 +81,9 @@ def _names(value: Any) -> list[str]:
     return [str(item) for item in items]
 
 
-def _parse_description(fields: Mapping[str, Any], folder_name: str) -> _Description:
+def _parse_description(fields: Mapping[str, Any], position: int, path: Path) -> _Description:
     measure, kind, maximize = (
-        (_names(fields[key]) or [""])[0]
+        "".join(_names(fields[key])[position : position + 1])
         for key in ("performance_measures", "performance_type", "maximize")
     )
     if kind not in ("runtime", "solution_quality"):
@@ -94,7 +98,7 @@ def _parse_description(fields: Mapping[str, Any], folder_name: str) -> _Descript
     step_of = {name: step for step in used for name in _names(steps[step].get("provides"))}
     ours = fields.get("votary", {})
     return _Description(
-        name=(_names(fields.get("scenario_id")) or [folder_name])[0],
+        name=(_names(fields.get("scenario_id")) or [path.parent.name])[0],
         measure=measure,
         cutoff=float(fields["algorithm_cutoff_time"]) if kind == "runtime" else None,
         maximize=maximize.lower() == "true",
@@ -110,7 +114,7 @@ def _read_runs(path: Path, description: _Description) -> Runs:
     # A run that was stopped has no time, but it has the quality that it reached.
     counted = ("ok", "timeout") if description.cutoff is None else ("ok",)
     sheet, _ = open_arff(path)
-    numeric = [measure, NODES] if NODES in sheet.header else [measure]
+    numeric = [measure, NODES] if NODES in sheet.header and measure != NODES else [measure]
     columns = sheet.read([INSTANCE, "algorithm", "runstatus"], numeric)
     status = columns.text["runstatus"]
     ok = np.array([name in counted for name in status.names], np.bool_)[status.codes]

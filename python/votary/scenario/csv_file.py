@@ -11,10 +11,8 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
-import numpy as np
-
 from votary.scenario import vocabulary
-from votary.scenario.sheet import Cells, Sheet, rows_per_block
+from votary.scenario.sheet import Cells, Sheet, as_block, rows_per_block
 from votary.scenario.spreadsheet import from_text
 
 if TYPE_CHECKING:
@@ -50,9 +48,9 @@ def open_csv(path: Path) -> Sheet:
                 places.append(reader.line_num)
                 cells += row
                 if len(places) == size:
-                    yield places, np.array(cells, object).reshape(size, -1)
+                    yield places, as_block(cells, len(header))
                     places, cells = [], []
-            yield places, np.array(cells, object).reshape(-1, len(header))
+            yield places, as_block(cells, len(header))
 
     return Sheet(str(path), "line", header, blocks, _to_name, separator)
 

@@ -48,7 +48,8 @@ def read_scenario(
         Given instead of a cutoff, it says that the table holds a quality measure, and whether
         more of it is better.
     measure : str, optional
-        The column of a long table that holds the times or the qualities.
+        The column of a long table that holds the times or the qualities; one of an ASlib
+        scenario's performance measures; or, for a study, "objective".
     families : mapping of instance to family, optional
         Overrides the families that the source gives or the names suggest.
     missing : {"refuse", "unsolved", "drop"}
@@ -68,11 +69,9 @@ def read_scenario(
         name = Path(source).name if _is_path(source) else "runs"
         scenario = _read_tables(name, source, features, options, bool(maximize), missing)
     elif (folder / "study.sqlite").exists() or (folder / "description.txt").exists():
-        if any(given is not None for given in (features, maximize, measure, decimal)):
-            raise ValueError(
-                f"{folder} describes itself; features, maximize, measure and decimal are for tables"
-            )
-        scenario = _with_cutoff(_read_folder(folder, missing), cutoff)
+        if any(given is not None for given in (features, maximize, decimal)):
+            raise ValueError(f"{folder}: features, maximize and decimal are only for tables")
+        scenario = _with_cutoff(_read_folder(folder, measure, missing), cutoff)
     elif (folder / "runs.csv").exists():
         if features is None and (folder / "features.csv").exists():
             features = folder / "features.csv"
@@ -94,14 +93,16 @@ def _open(source: Any, role: str) -> Sheet:
     return open_csv(Path(source)) if _is_path(source) else open_frame(source, role)
 
 
-def _read_folder(folder: Path, missing: Missing) -> Scenario:
+def _read_folder(folder: Path, measure: str | None, missing: Missing) -> Scenario:
     if (folder / "study.sqlite").exists():
         from votary.runner import Study
 
-        return Study(folder).scenario()
+        if measure not in (None, "runtime", "objective"):
+            raise ValueError(f"a study's measures are 'runtime' and 'objective', not {measure!r}")
+        return Study(folder).scenario(quality=measure == "objective")
     from votary.scenario.aslib import read_aslib
 
-    return read_aslib(folder, missing)
+    return read_aslib(folder, measure, missing)
 
 
 def _read_tables(

@@ -99,7 +99,7 @@ def _read_wide(layout: Layout, options: RunOptions, facts: Facts) -> tuple[Runs,
 
 
 def _measure_column(sheet: Sheet, names: Sequence[str], options: RunOptions) -> str:
-    if options.measure in names:
+    if options.measure is not None and options.measure in names:
         return options.measure
     if options.measure is not None:
         found = vocabulary.find(names, [vocabulary.key(options.measure)])
@@ -186,7 +186,7 @@ def _without_totals(layout: Layout, columns: Columns, algorithm: str | None) -> 
     """Drop the rows at the bottom that are headed "Total", "Average" or the like."""
 
     def name(column: str, row: int) -> str:
-        return columns.text[column].names[columns.text[column].codes[row]]
+        return columns.text[column].names[int(columns.text[column].codes[row])]
 
     end = len(columns.places)
     while end and vocabulary.key(name(layout.instance, end - 1)) in vocabulary.SUMMARY:

@@ -31,6 +31,11 @@ def rows_per_block(width: int) -> int:
     return max(1, _CELLS_PER_BLOCK // max(1, width))
 
 
+def as_block(cells: list[Any], width: int) -> Cells:
+    """Return cells that are listed row after row as a block."""
+    return np.fromiter(cells, object, len(cells)).reshape(-1, width)
+
+
 def value_as_name(cell: Any) -> str:
     """Return the name in a cell that has a type: 7.0 names "7", and a null names nothing."""
     if isinstance(cell, float):

@@ -18,4 +18,5 @@ class HyperPipes(Member):
 
     def _classify(self, values: Floats) -> Ints:
         inside = [((low <= values) & (values <= high)).sum(axis=1) for low, high in self.boxes_]
-        return np.take(self.order_, np.argmax(inside, axis=0))
+        best: Ints = np.argmax(inside, axis=0)
+        return self.order_[best]

@@ -21,4 +21,5 @@ class IBk(Member):
 
     def _classify(self, values: Floats) -> Ints:
         scaled = (values - self.lows_) / self.ranges_
-        return self.labels_[np.asarray(pairwise_distances_argmin(scaled, self.points_))]
+        nearest: Ints = pairwise_distances_argmin(scaled, self.points_)
+        return self.labels_[nearest]

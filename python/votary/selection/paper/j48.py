@@ -44,7 +44,7 @@ def grow(examples: Examples, least: float = 2.0) -> Tree:
 
 
 def best_cut(examples: Examples, least: float = 2.0) -> tuple[int, float] | None:
-    """Return the attribute and threshold of best gain ratio, of those with at least average gain."""
+    """Return the cut of best gain ratio, among those of average gain or more."""
     totals = examples.totals
     whole = totals.sum()
     if np.count_nonzero(totals) < 2 or whole < 2 * least:

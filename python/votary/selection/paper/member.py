@@ -37,8 +37,9 @@ class Member(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise ValueError("give one finite weight per row, none negative and not all zero")
         kept = weights > 0
         self.classes_, labels = np.unique(np.asarray(y)[kept], return_inverse=True)
-        known = np.ma.masked_invalid(np.clip(values[kept], -_LARGEST, _LARGEST))
-        self.medians_ = np.ma.median(known, axis=0).filled(0.0)
+        ordered = np.sort(np.clip(values[kept], -_LARGEST, _LARGEST), axis=0)
+        middles = np.count_nonzero(~np.isnan(ordered), axis=0) // 2
+        self.medians_ = np.nan_to_num(ordered[middles, np.arange(len(middles))])
         if len(self.classes_) > 1:
             examples = Examples(self._filled(values[kept]), labels, weights[kept], labels.max() + 1)
             self._learn(examples)

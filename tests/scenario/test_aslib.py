@@ -1,0 +1,164 @@
+import importlib
+from dataclasses import replace
+
+import arff
+import numpy as np
+import pytest
+from hypothesis import given
+
+import votary
+from votary.testing.scenarios import scenarios
+
+FILES = {
+    "description.txt": """
+scenario_id: toy
+performance_measures: [PAR10, clauses]
+maximize: [no, yes]
+performance_type: [runtime, solution_quality]
+algorithm_cutoff_time: 10
+default_steps: probe
+feature_steps:
+  unused: {provides: [z]}
+  probe: {provides: [kind], requires: [read]}
+  read: {provides: [size]}
+""",
+    "algorithm_runs.arff": """@relation runs
+@attribute instance_id string
+@attribute repetition numeric
+@attribute algorithm string
+@attribute PAR10 numeric
+@attribute clauses numeric
+@attribute runstatus {ok, timeout, memout, crash}
+@data
+% a comment
+q, 1, a, 0.1, 3, memout
+q, 1, b, 11, 3, ok
+'p 1', 1, a, 0, 3, ok
+'p 1', 1, b, 1, 3, ok
+'p 1', 2, b, 100, 3, timeout
+'p 1', 3, b, 3, 3, ok
+""",
+    "feature_values.arff": """@relation values
+@attribute instance_id string
+@attribute repetition numeric
+@attribute z numeric
+@attribute kind {sat, csp}
+@attribute size numeric
+@data
+'p 1',1,0,csp,4
+'p 1',2,0,csp,6
+q,1,0,?,?
+""",
+    "feature_costs.arff": """@relation costs
+@attribute instance_id string
+@attribute repetition numeric
+@attribute probe numeric
+@attribute read numeric
+@data
+q,1,?,2
+'p 1',1,0.5,0.25
+""",
+    "feature_runstatus.arff": """@relation status
+@attribute instance_id string
+@attribute repetition numeric
+@attribute read {ok, presolved, unknown}
+@attribute probe {ok, presolved, unknown}
+@data
+q,1,presolved,unknown
+'p 1',1,ok,ok
+""",
+}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    for name, text in FILES.items():
+        (tmp_path / name).write_text(text, newline="\r\n")
+    return tmp_path
+
+
+def test_the_default_steps_and_the_first_measure_are_read(folder):
+    scenario = votary.read_scenario(folder)
+    assert scenario.instances == ("p 1", "q")
+    assert scenario.scores.tolist() == [[0, 3], [100, 100]]
+    assert scenario.feature_groups == {"read": ("size",), "probe": ("kind",)}
+    np.testing.assert_array_equal(scenario.features, [[1, 5], [np.nan, np.nan]])
+    assert scenario.feature_costs.tolist() == [[0.25, 0.5], [2, 0]]
+    assert scenario.presolved.tolist() == [[False, False], [True, False]]
+
+
+def test_another_measure_can_be_chosen(folder):
+    scenario = votary.read_scenario(folder, measure="clauses")
+    assert (scenario.cutoff, scenario.maximize) == (None, True)
+    np.testing.assert_array_equal(scenario.performance, [[3, 3], [np.nan, 3]])
+    with pytest.raises(ValueError, match="no measure 'speed', only 'PAR10', 'clauses'"):
+        votary.read_scenario(folder, measure="speed")
+
+
+def test_the_cutoff_can_be_lowered_but_not_raised(folder):
+    assert votary.read_scenario(folder, cutoff=2).scores.tolist() == [[0, 20], [20, 20]]
+    with pytest.raises(ValueError, match="cannot be above"):
+        votary.read_scenario(folder, cutoff=20)
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        ("description.txt", "default_steps: probe", "", "'default_steps' is missing"),
+        ("description.txt", "time: 10", "time: '?'", "description.txt: .*'\\?'"),
+        ("description.txt", "[no, yes]", "[no, yes", "description.txt: not an ASlib"),
+        ("description.txt", "[size]", "[sizes]", "feature_values.arff: .*no column 'sizes'"),
+        ("algorithm_runs.arff", "q, 1, b, 11, 3, ok\n", "", "no run of 'b' on 'q'"),
+        ("algorithm_runs.arff", "11, 3", "?, 3", "no run of 'b' on 'q'"),
+        ("algorithm_runs.arff", "11, 3", "fast, 3", "algorithm_runs.arff.* line 11"),
+        ("algorithm_runs.arff", "3, 3, ok", "3", "algorithm_runs.arff.* line 15"),
+        ("algorithm_runs.arff", "3, memout", "3, 5%", "algorithm_runs.arff.* line 10"),
+        ("feature_values.arff", "@data", "", "feature_values.arff"),
+        ("feature_values.arff", "{sat, csp}", "{}", "feature_values.arff"),
+    ],
+)
+def test_a_fault_is_named_with_its_place(folder, file, old, new, message):
+    (folder / file).write_text(FILES[file].replace(old, new))
+    with pytest.raises(ValueError, match=message):
+        votary.read_scenario(folder)
+
+
+def test_a_folder_of_something_else_is_refused(tmp_path):
+    with pytest.raises(ValueError, match="not a scenario"):
+        votary.read_scenario(tmp_path)
+
+
+@given(scenarios())
+def test_what_is_written_reads_back_the_same(tmp_path_factory, scenario):
+    folder = tmp_path_factory.mktemp("aslib")
+    nodes = np.where(scenario.solved, 7.0, np.nan) if scenario.solved.any() else None
+    presets = {scenario.algorithms[0]: {"preset": "cpsat", "parameters": {"seed": 1}}}
+    scenario = replace(scenario, nodes=nodes, presets=presets, feature_version=3)
+    scenario.write_aslib(folder)
+    again = votary.read_scenario(folder)
+    for field in ("instances", "algorithms", "families", "feature_names", "feature_groups"):
+        assert getattr(again, field) == getattr(scenario, field)
+    for field in ("cutoff", "maximize", "presets", "feature_requires", "feature_version"):
+        assert getattr(again, field) == getattr(scenario, field)
+    for array in ("solved", "features", "feature_costs", "presolved", "nodes"):
+        np.testing.assert_array_equal(getattr(again, array), getattr(scenario, array))
+    np.testing.assert_allclose(again.scores, scenario.scores)
+    runs = arff.loads((folder / "algorithm_runs.arff").read_text(encoding="utf-8"))["data"]
+    assert {run[0] for run in runs} == set(scenario.instances)
+
+
+@pytest.mark.parametrize("name", ["SAT11-HAND", "CSP-Minizinc-Time-2016", "MAXSAT19-UCMS"])
+def test_an_independent_reader_agrees_before_and_after_writing(shared, monkeypatch, tmp_path, name):
+    monkeypatch.syspath_prepend(shared / "checks")
+    scorer = importlib.import_module("aslib_score")
+    scenario = votary.read_scenario(shared / "data/aslib" / name)
+    scenario.write_aslib(tmp_path)
+    for truth in map(scorer.load, [shared / "data/aslib" / name, tmp_path]):
+        columns = [truth.feature_names.index(name) for name in scenario.feature_names]
+        seconds, presolved = scenario.measuring(scenario.feature_groups)
+        assert list(scenario.instances) == truth.instances
+        np.testing.assert_array_equal(scenario.scores, truth.par10)
+        np.testing.assert_array_equal(scenario.features, truth.features[:, columns])
+        np.testing.assert_array_equal(scenario.folds, truth.folds)
+        np.testing.assert_array_equal(presolved, truth.presolved)
+        np.testing.assert_allclose(seconds, truth.feature_cost)

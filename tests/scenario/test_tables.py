@@ -1,0 +1,246 @@
+import csv
+
+import numpy as np
+import pytest
+from hypothesis import given
+
+import votary
+from votary.testing.scenarios import scenarios
+
+LONG = """instance,algorithm,runtime,status
+queens-8,gecode,1.5,ok
+queens-8,choco,1234.25,ok
+café-2,gecode,3600,timeout
+café-2,choco,0.125,ok
+"""
+WIDE = "instance,gecode,choco\nqueens-8,1.5,1234.25\ncafé-2,timeout,0.125\n"
+SCORES = [[0.125, 36000], [1234.25, 1.5]]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(runs, features=None, **options):
+        (tmp_path / "runs.csv").write_bytes(runs if isinstance(runs, bytes) else runs.encode())
+        if features is not None:
+            (tmp_path / "features.csv").write_bytes(features.encode())
+            features = tmp_path / "features.csv"
+        return votary.read_scenario(tmp_path / "runs.csv", features, **{"cutoff": 3600, **options})
+
+    return read
+
+
+def european(text):
+    return text.replace(",", ";").replace(".", ",")
+
+
+def each_line(change):
+    return lambda text: "".join(f"{change(line)}\n" for line in text.splitlines())
+
+
+SAVED_AS = {
+    "clean": str,
+    "byte order mark and CRLF": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+    "CR": lambda text: text.replace("\n", "\r"),
+    "tabs": lambda text: text.replace(",", "\t"),
+    "semicolons": lambda text: text.replace(",", ";"),
+    "decimal commas": european,
+    "thousands points": lambda text: european(text).replace("1234", "1.234"),
+    "thousands spaces": lambda text: european(text).replace("1234", "1\u00a0234"),
+    "thousands commas": lambda text: text.replace("1234.25", '"1,234.25"'),
+    "spaces": lambda text: text.replace(",", " , "),
+    "all quoted": each_line(lambda line: '"' + line.replace(",", '","') + '"'),
+    "title": lambda text: "Results, March\nCutoff,3600,,\n,,,\n" + text,
+    "separator line": lambda text: "sep=;\n" + european(text),
+    "empty rows": lambda text: text.replace("\n", "\n\n,,\n  \n"),
+    "empty columns": each_line(lambda line: f",{line},,"),
+    "columns reversed": each_line(lambda line: ",".join(line.split(",")[::-1])),
+    "capitals": lambda text: text.replace("instance", "Instance ").replace("timeout", "TimeOut"),
+    "decomposed accent": lambda text: text.replace("é", "e\u0301", 1),
+    "notes": each_line(lambda line: f"{line},some notes"),
+    "totals": lambda text: (
+        text + ("Total,,4835.9,\n" if "status" in text else "Total,1.5,1234.4\n")
+    ),
+}
+
+
+@pytest.mark.parametrize("table", [LONG, WIDE], ids=["long", "wide"])
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_a_table_reads_the_same_however_it_was_saved(read, table, form):
+    scenario = read(SAVED_AS[form](table))
+    assert (scenario.instances, scenario.algorithms) == (
+        ("café-2", "queens-8"),
+        ("choco", "gecode"),
+    )
+    assert scenario.scores.tolist() == SCORES
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        WIDE.replace("instance", ""),
+        WIDE.replace("instance", "Puzzle"),
+        WIDE.replace("timeout", ">3600"),
+        WIDE.replace("timeout", "3600"),
+        "instance,gecode,choco,best\nqueens-8,1.5,1234.25,1.5\ncafé-2,TO,0.125,0.125\n",
+        LONG.replace("algorithm,runtime", "Solver,Time (s)"),
+        LONG.replace("3600,timeout", "0.1,crash"),
+        LONG.replace("3600,timeout", "0.1,memout"),
+        LONG.replace("3600,timeout", "3600.5,ok"),
+        LONG.replace("3600,timeout", ",timeout"),
+        LONG.replace(",ok", ","),
+        LONG.replace("status", "solved").replace("ok", "1").replace("timeout", "0"),
+        LONG.replace("3600,timeout", "3599,SAT").replace("0.125,ok", "0.125,OPTIMUM FOUND"),
+        LONG + "queens-8,gecode,0.5,ok\nqueens-8,gecode,3600,timeout\n",
+    ],
+)
+def test_other_ways_to_state_the_same_runs(read, table):
+    assert read(table).scores.tolist() == SCORES
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        (LONG.replace("1.5", "fast"), "runs.csv, line 2: runtime 'fast' is not a number"),
+        (LONG.replace("1.5", "-1"), "line 2: -1 is not a run time"),
+        (LONG.replace("1.5", "1,5"), "line 2: the header has 4 cells, but this row 5"),
+        (LONG[:-4], "line 5: the header has 4 cells, but this row only 3"),
+        (LONG.replace("timeout", "hmm"), "line 4: status 'hmm' does not say"),
+        (LONG.replace("1.5,ok", "1.5,"), "line 2: status '' does not say"),
+        (LONG.replace("runtime", "time (ms)"), "no column 'runtime', in seconds"),
+        (LONG.replace("algorithm", "engine"), "no column 'algorithm'"),
+        (LONG.replace("queens-8", "", 1), "line 2: the instance is empty"),
+        (LONG.replace("queens-8,gecode,1.5,ok\n", ""), "no run of 'gecode' on 'queens-8'"),
+        (WIDE.replace("timeout", ""), "no run of 'gecode' on 'café-2'.*--missing unsolved"),
+        (WIDE.replace("gecode", "choco"), "more than one column is named 'choco'"),
+        (WIDE.replace("0.125", '"0,125"'), "line 3: .* the table's decimal mark, '.'"),
+        (WIDE.partition("\n")[2], "no header found"),
+        (WIDE.encode("cp1252"), "not UTF-8"),
+        ("a,b\n1.5,2\n2.5,1\n", "no column 'instance'"),
+        ("instance;a;b\np;1,234;7\n", "line 2: in '1,234', ',' may mark decimals or thousands"),
+        ("instance;a;b\np;1.234;7\n", "--decimal"),
+        ("problem,instance,a,b\nbibd,1,2,3\nqueens,1,4,5\n", "line 3: .* need different names"),
+        ("instance,algorithm,runtime\n", "there are no runs"),
+        ("", "no table found"),
+    ],
+)
+def test_a_faulty_or_ambiguous_table_is_refused_with_the_cause(read, table, message):
+    with pytest.raises(ValueError, match=message):
+        read(table)
+
+
+def test_the_decimal_mark_can_be_given(read):
+    table = "instance;a;b\np;1,234;7\n"
+    assert [read(table, decimal=mark).scores[0, 0] for mark in ",."] == [1.234, 1234]
+
+
+def test_a_missing_run_can_count_as_unsolved_or_drop_its_instance(read, caplog):
+    table = WIDE.replace("timeout", "")
+    assert read(table, missing="unsolved").scores.tolist() == SCORES
+    assert read(table, missing="drop").instances == ("queens-8",)
+    assert caplog.text.count("no run of 'gecode' on 'café-2'") == 2
+
+
+def test_an_algorithm_named_like_a_summary_is_kept(read):
+    assert "best" in read("instance,a,b,best\np,5,6,1\nq,7,3,2\n").algorithms
+
+
+def test_configurations_of_different_solvers_are_not_taken_for_repeats(read):
+    table = "instance,solver,config,time\np,ace,default,1\np,choco,default,2\n"
+    assert read(table).algorithms == ("ace/default", "choco/default")
+
+
+def test_times_need_a_cutoff(read):
+    with pytest.raises(ValueError, match="--cutoff"):
+        read(WIDE, cutoff=None)
+
+
+def test_a_quality_measure_keeps_what_a_stopped_run_reached(read):
+    table = "instance,algorithm,accuracy,status\np,a,50%,ok\np,b,0.9,timeout\np,c,1,crash\n"
+    scenario = read(table, cutoff=None, maximize=True)
+    assert scenario.cutoff is None
+    np.testing.assert_array_equal(scenario.performance, [[0.5, 0.9, np.nan]])
+    assert scenario.scores.argsort().tolist() == [[1, 0, 2]]
+
+
+def test_attributes_are_joined_by_name_with_families_folds_and_costs(read):
+    features = (
+        "size,Instance,Family,fold,measuring time,is tree\n"
+        "1e300,queens-8,board,2,0.5,TRUE\n#N/A,café-2,,1,2,false\n"
+    )
+    scenario = read(LONG, features)
+    assert scenario.feature_names == ("is tree", "size")
+    np.testing.assert_array_equal(scenario.features, [[0, np.nan], [1, 1e300]])
+    assert scenario.families == ("café", "board")
+    assert (scenario.folds.tolist(), scenario.feature_costs.tolist()) == ([1, 2], [[2], [0.5]])
+    assert read(LONG, features, families={"queens-8": "mine"}).families == ("café", "mine")
+
+
+def test_an_instance_in_one_table_alone_is_named(read, caplog):
+    scenario = read(LONG, "instance,size\nqueens-8,8\nspare,1\n")
+    np.testing.assert_array_equal(scenario.features, [[np.nan], [8]])
+    assert "no attributes for 'café-2'" in caplog.text
+    assert "no runs for 'spare'" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("features", "message"),
+    [
+        ("instance,size\nqueens-8.xml,8\ncafé-2.xml,1\n", "'queens-8', only for 'queens-8.xml'"),
+        ("instance,size\nqueens-8,8\nqueens-8,9\n", "line 3: 'queens-8' has a row already"),
+        ("instance,size\nqueens-8,8\ncafé-2,big\n", "line 3: size 'big' is not a number"),
+    ],
+)
+def test_faulty_attributes_are_refused(read, features, message):
+    with pytest.raises(ValueError, match=message):
+        read(LONG, features)
+
+
+def test_a_fault_far_down_a_table_has_its_line(read):
+    rows = [f"i{n},{n % 7}.5,2" for n in range(20_000)]
+    assert read("\n".join(["instance,a,b", *rows])).runtimes[:, 1].sum() == 40_000
+    rows[15_000] = "odd,1,slow"
+    with pytest.raises(ValueError, match="line 15002: b 'slow'"):
+        read("\n".join(["instance,a,b", *rows]))
+
+
+@given(scenarios())
+def test_what_is_written_reads_back_the_same_and_holds_no_formula(tmp_path_factory, scenario):
+    folder = tmp_path_factory.mktemp("csv")
+    scenario.write_csv(folder)
+    again = votary.read_scenario(folder, maximize=None if scenario.cutoff else scenario.maximize)
+    for field in ("instances", "algorithms", "families", "feature_names", "cutoff"):
+        assert getattr(again, field) == getattr(scenario, field)
+    for array in ("scores", "solved", "features"):
+        np.testing.assert_array_equal(getattr(again, array), getattr(scenario, array))
+    for file in folder.iterdir():
+        rows = list(csv.reader(file.read_text(encoding="utf-8").splitlines()))
+        names = rows[0] + [cell for row in rows for cell in row[:2]]
+        assert not any(name.startswith(tuple("=+-@")) for name in names)
+
+
+def test_dataframes_read_as_their_files_do(read, tmp_path):
+    pandas = pytest.importorskip("pandas")
+    read(LONG)
+    long = pandas.read_csv(tmp_path / "runs.csv")
+    wide = long.pivot(index="instance", columns="algorithm", values="runtime")
+    frames = [
+        long,
+        long.iloc[::-1].convert_dtypes(),
+        long.set_index(["instance", "algorithm"]),
+        long.assign(runtime=pandas.to_timedelta(long.runtime, unit="s")),
+        long.to_dict("list"),
+        wide,
+        wide.rename_axis(index=None),
+        wide.reset_index().iloc[[1, 0]],
+    ]
+    features = pandas.DataFrame({"size": [8, None]}, ["queens-8", "café-2"]).convert_dtypes()
+    for frame in frames:
+        scenario = votary.read_scenario(frame, features, cutoff=3600)
+        assert scenario.scores.tolist() == SCORES
+        np.testing.assert_array_equal(scenario.features, [[np.nan], [8]])
+
+
+def test_numbered_rows_of_a_dataframe_are_its_instances():
+    pandas = pytest.importorskip("pandas")
+    scenario = votary.read_scenario(pandas.DataFrame({"a": [1, 2], "b": [3, 4]}, [7, 5]), cutoff=9)
+    assert (scenario.instances, scenario.runtimes.tolist()) == (("5", "7"), [[2, 4], [1, 3]])
