@@ -64,16 +64,16 @@ class ClassifierPanel:
         if not scenario.feature_names:
             labels[:] = single_best
         classes, codes = np.unique(labels, return_inverse=True)
-        logs = np.ma.masked_invalid(signed_log(scenario.features))
+        logs = np.ma.masked_invalid(_signed_log(scenario.features))
         centres, spreads = np.ma.median(logs, axis=0).filled(0.0), logs.std(axis=0).filled(0.0)
-        members = {name: seeded_copy(member, seed) for name, member in _named(panel, seed).items()}
+        members = {name: _seeded_copy(member, seed) for name, member in _named(panel, seed).items()}
         spreads = np.where(spreads > 1e-12, spreads, 1.0)
         fitted = cls(members, classes, centres, spreads, n_algorithms, single_best)
         if len(classes) > 1:
             inputs, weights = fitted._inputs(scenario.features), costs.cost_weights(scenario)
             for name, member in members.items():
                 try:
-                    fit_weighted(member, inputs.copy(), codes.copy(), weights.copy())
+                    _fit_weighted(member, inputs.copy(), codes.copy(), weights.copy())
                 except ValueError as error:
                     raise ValueError(f"member {name} cannot be fitted: {error}") from error
         return fitted
@@ -138,24 +138,33 @@ class ClassifierPanel:
 
     def _inputs(self, rows: Floats) -> Floats:
         """Return finite, standardised attributes, which any classifier can take."""
-        return np.nan_to_num((signed_log(rows) - self.centres) / self.spreads)
+        return np.nan_to_num((_signed_log(rows) - self.centres) / self.spreads)
 
 
-def signed_log(values: Floats) -> Floats:
+def _signed_log(values: Floats) -> Floats:
     """Return ``sign(x) ln(1 + |x|)``, with infinity held at the largest float."""
     return np.sign(values) * np.log1p(np.minimum(np.abs(values), np.finfo(np.float64).max))
 
 
-def seeded_copy(classifier: Any, seed: int) -> Any:
+def _seeded_copy(classifier: Any, seed: int) -> Any:
     """Return an unfitted copy in which every unset ``random_state`` is ``seed``."""
     copy = clone(classifier)
     if is_regressor(copy):
         raise ValueError(f"a member must be a classifier, and {classifier!r} is a regressor")
-    unset = [name for name, value in copy.get_params().items() if value is None]
-    return copy.set_params(**{x: seed for x in unset if x.rpartition("__")[2] == "random_state"})
+    changes: dict[str, Any] = {}
+    settings = copy.get_params()
+    for path, value in settings.items():
+        name = path.rpartition("__")[2]
+        owner = path.removesuffix(name)
+        if name == "random_state" and value is None:
+            changes[path] = seed
+        # Plain search finds the same neighbours as a k-d tree, which is not safe to load.
+        if name == "leaf_size" and settings.get(f"{owner}algorithm") == "auto":
+            changes[f"{owner}algorithm"] = "brute"
+    return copy.set_params(**changes)
 
 
-def fit_weighted(
+def _fit_weighted(
     classifier: Any, inputs: Floats, labels: NDArray[np.intp], weights: Floats
 ) -> None:
     """Fit with weights of one or more; if ``fit`` takes none, each row is repeated that often."""

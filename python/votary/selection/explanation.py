@@ -104,7 +104,9 @@ def explain(fitted: Fitted, row: Row | None) -> Explanation:
     outside = sorted(filter(excess.get, names), key=lambda name: -excess[name])
     return Explanation(
         algorithm=fitted.algorithms[pick],
-        votes={x: fitted.algorithms[vote] for x, vote in zip(fitted.members, votes[0], strict=True)},
+        votes={
+            x: fitted.algorithms[vote] for x, vote in zip(fitted.members, votes[0], strict=True)
+        },
         ranking=tuple(fitted.algorithms[at] for at in ranking),
         attributes=tuple(reason for reason in reasons[:_MOST_REASONS] if reason.effect > 0),
         unfamiliar=len(outside) > max(1, _MANY_OUTSIDE * len(names))

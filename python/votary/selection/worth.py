@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -13,11 +12,6 @@ from votary._core.selection import probe
 from votary.scenario.table import PAR_FACTOR, Scenario, with_requirements
 
 Floats = NDArray[np.float64]
-
-
-def knob(name, default):
-    return float(os.environ.get(name, default))
-
 
 # Attributes whose predictions beat chance by fewer standard errors carry no signal.
 _LEAST_SIGNAL = 1.5
@@ -79,7 +73,7 @@ class Appraiser:
         if (self._baseline == self.scores.min(axis=1)).all():
             return nothing
         best = self.trial(self._scenario.feature_groups)
-        if best.signal < knob("SIGNAL", _LEAST_SIGNAL):
+        if best.signal < _LEAST_SIGNAL:
             return nothing
         if self._scenario.cutoff is None:
             return best
@@ -92,8 +86,7 @@ class Appraiser:
         """Return each instance's time to measure, and its likely score without a presolver."""
         seconds, presolved = self._measuring(trial.groups)
         # On a new family the pick may do no better than the single best.
-        mix = knob("MIX", 0.5)
-        picked = np.minimum(trial.scores * mix + self._baseline * (1 - mix), knob("UCAP", 10))
+        picked = (trial.scores + self._baseline) / 2
         return seconds.tolist(), (seconds + np.where(presolved, 0.0, picked)).tolist()
 
     def _without(self, trial: Trial, group: str) -> Trial:
@@ -101,7 +94,7 @@ class Appraiser:
         provided, requires = self._scenario.feature_groups, self._scenario.feature_requires
         rest = [x for x in trial.groups if group not in with_requirements([x], requires)]
         rest = list(filter(provided.get, rest))
-        if not rest or self._price(trial, rest) <= knob("NEGL", _NEGLIGIBLE) * self._gap():
+        if not rest or self._price(trial, rest) <= _NEGLIGIBLE * self._gap():
             return trial
         cheaper = self.trial(rest)
         return trial if self._pays(trial, cheaper) else cheaper

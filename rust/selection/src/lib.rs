@@ -17,13 +17,9 @@ mod vote;
 
 pub use error::{Error, Result};
 pub use matrix::Matrix;
-pub use members::NAMES as MEMBERS;
+pub use members::{MEMBERS, Member};
 pub use probe::Probe;
 pub use schedule::{Slice, Timing};
 pub use selector::Selector;
 pub use targets::Measure;
 pub use vote::Vote;
-
-pub(crate) fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |value| value.parse().unwrap())
-}

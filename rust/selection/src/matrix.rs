@@ -94,6 +94,11 @@ pub(crate) fn spaced(count: usize, most: usize) -> Vec<usize> {
     (0..kept).map(|index| index * count / kept).collect()
 }
 
+/// The sum of the values, and of their squares.
+pub(crate) fn moments(values: impl Iterator<Item = f64>) -> (f64, f64) {
+    values.fold((0.0, 0.0), |(sum, squares), value| (sum + value, squares + value * value))
+}
+
 /// Independent sums that the compiler keeps in vectors.
 pub(crate) const LANES: usize = 16;
 

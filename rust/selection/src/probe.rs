@@ -3,11 +3,14 @@
 use rayon::prelude::*;
 
 use crate::error::require;
-use crate::matrix::{Matrix, dot, least};
-use crate::members::{Forest, Ground, numbers};
+use crate::matrix::{Matrix, dot, least, moments};
+use crate::members::{Forest, Ground};
 use crate::scale::Scale;
-use crate::targets::Targets;
-use crate::{Measure, Result, knob};
+use crate::targets::{Targets, contrasts, levels};
+use crate::{Measure, Result};
+
+const N_FOLDS: usize = 4;
+const TREES_PER_FOLD: usize = 8;
 
 /// What small forests make of instances that they were not trained on.
 #[derive(Clone, Debug)]
@@ -32,37 +35,45 @@ impl Probe {
         let height = scores.height();
         require(height >= 2 && attributes.width() > 0, "there is nothing to cross-validate")?;
         let (_, codes) = Scale::fit(attributes);
-        let n_folds = height.min(knob("FOLDS", 4.0) as usize);
-        let n_trees = knob("PTREES", 8.0) as usize;
+        let n_folds = height.min(N_FOLDS);
         let fold_of = folds(height, n_folds, seed);
         let fit = |fold: usize| {
             let rows: Vec<_> = (0..height).filter(|&row| fold_of[row] != fold).collect();
             let codes = codes.take(&rows);
             let losses = Targets::new(&codes, &scores.take(&rows), measure).losses;
             let seed = seed.wrapping_add(fold as u64);
-            let forest = Forest::fit(&Ground::new(&codes)?, &losses, n_trees, seed)?;
+            let forest = Forest::fit(&Ground::new(&codes)?, &losses, TREES_PER_FOLD, seed)?;
             Ok((forest, losses.column_means(), losses))
         };
         let fitted: Vec<_> = (0..n_folds).into_par_iter().map(fit).collect::<Result<_>>()?;
 
-        let truth = Targets::new(&codes, scores, measure).losses;
-        let judge = |row: usize| {
-            let (forest, means, losses) = &fitted[fold_of[row]];
+        let predict = |row: usize| {
+            let (forest, _, losses) = &fitted[fold_of[row]];
             let mut expected = vec![0.0; scores.width()];
-            forest.predict(&numbers(codes.row(row)), losses, &mut expected);
-            let surprise = |x: &[f32]| x.iter().zip(means).map(|(x, m)| x - m).collect::<Vec<_>>();
-            (least(&expected), f64::from(dot(&surprise(&expected), &surprise(truth.row(row)))))
+            forest.predict(codes.row(row), losses, &mut expected);
+            expected
         };
-        let rows = (0..height).into_par_iter().with_min_len(256);
-        let (picks, agreements): (Vec<_>, Vec<f64>) = rows.map(judge).unzip();
-        let spread = agreements.iter().map(|x| x * x).sum::<f64>().sqrt();
+        let expected: Vec<_> = (0..height).into_par_iter().with_min_len(256).map(predict).collect();
+        let signal = |truth: Matrix<f32>| {
+            let means = truth.column_means();
+            let agreement = |row: usize| {
+                let predicted = less(&expected[row], &fitted[fold_of[row]].1);
+                f64::from(dot(&predicted, &less(truth.row(row), &means)))
+            };
+            let (sum, squares) = moments((0..height).map(agreement));
+            sum / squares.sqrt().max(1e-3)
+        };
         let importance = |at| fitted.iter().map(|x| x.0.importances()[at] / n_folds as f64).sum();
         Ok(Self {
-            picks,
-            signal: agreements.iter().sum::<f64>() / spread.max(1e-6),
+            picks: expected.iter().map(|losses| least(losses)).collect(),
+            signal: signal(contrasts(scores)).max(signal(contrasts(&levels(scores, measure)))),
             importances: (0..attributes.width()).map(importance).collect(),
         })
     }
+}
+
+fn less(values: &[f32], means: &[f32]) -> Vec<f32> {
+    values.iter().zip(means).map(|(value, mean)| value - mean).collect()
 }
 
 /// Deals each run of `n_folds` rows to all the folds, from a start that looks random, so that
@@ -70,7 +81,7 @@ impl Probe {
 fn folds(height: usize, n_folds: usize, seed: u64) -> Vec<usize> {
     let start = |run: usize| {
         let mixed = (run as u64).wrapping_add(seed).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        (mixed >> 32) as usize * n_folds >> 32
+        (((mixed >> 32) * n_folds as u64) >> 32) as usize
     };
     (0..height).map(|row| (row + start(row / n_folds)) % n_folds).collect()
 }

@@ -31,7 +31,7 @@ impl Levels {
         let (mut edges, mut codes) = (Vec::new(), Vec::new());
         let logarithm = logarithm(&sorted);
         // Being unmeasured says something about an instance, so it gets the low end to itself.
-        let floor = if missing.is_empty() { 0.0 } else { crate::knob("MISS", 0.2) as f64 * TOP };
+        let floor = if missing.is_empty() { 0.0 } else { TOP / 5.0 };
         let (mut rank, mut previous) = (0, 0.0);
         for equal in sorted.chunk_by(|a, b| a == b) {
             let value = equal[0];

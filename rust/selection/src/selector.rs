@@ -4,7 +4,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 
 use crate::error::require;
 use crate::matrix::Matrix;
-use crate::members::{Members, NAMES};
+use crate::members::{MEMBERS, Members};
 use crate::scale::Scale;
 use crate::schedule::{Scheduler, Slice, Timing};
 use crate::targets::Targets;
@@ -42,10 +42,12 @@ impl Selector {
         let is_whole = timing.is_none_or(|x| [x.measuring.len(), x.unaided.len()] == [height; 2]);
         require(is_whole, "every instance needs its timing")?;
         let fit_panel = || {
-            let measure = if timing.is_some() { Measure::Time } else { Measure::Quality };
             let (scale, codes) = Scale::fit(attributes);
-            let members = Members::fit(&codes, Targets::new(&codes, scores, measure), seed)?;
-            Result::Ok((scale, members))
+            let targets = match timing {
+                Some(timing) => Targets::new(&codes, &timing.charge(scores), Measure::Time),
+                None => Targets::new(&codes, scores, Measure::Quality),
+            };
+            Result::Ok((scale, Members::fit(&codes, targets, seed)?))
         };
         Ok(Self {
             n_instances: height as u32,
@@ -75,13 +77,9 @@ impl Selector {
             None => Vote {
                 pick: single_best,
                 losses: (0..self.n_algorithms()).map(|x| f32::from(x != single_best)).collect(),
-                member_picks: vec![single_best; NAMES.len()],
+                member_picks: vec![single_best; MEMBERS.len()],
             },
         })
-    }
-
-    pub fn raw(&self, attributes: &[f64]) -> Vec<f32> {
-        self.ask(attributes, Members::predict).unwrap().unwrap().values().to_vec()
     }
 
     /// The runs to make before measuring.
@@ -96,8 +94,8 @@ impl Selector {
         let Some(scheduler) = &self.scheduler else {
             return Err(crate::Error::Invalid("there is no schedule for a quality measure"));
         };
-        let likeness = self.ask(attributes, Members::likeness)?;
-        Ok(scheduler.plan(likeness, self.single_best as usize, time_left))
+        let similar = self.ask(attributes, Members::similar)?.unwrap_or_default();
+        Ok(scheduler.plan(&similar, self.single_best as usize, time_left))
     }
 
     /// Above one if the instance is further from the training set than its members usually are.

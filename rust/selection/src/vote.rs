@@ -1,7 +1,10 @@
 //! The vote that turns the members' estimates into one pick.
 
-use crate::knob;
 use crate::matrix::{Matrix, least};
+use crate::members::MEMBERS;
+
+/// To replace the single best, an algorithm must lead by this many of the members' deviations.
+const CAUTION: f32 = 0.25;
 
 /// The outcome of a vote.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,13 +20,13 @@ pub struct Vote {
 impl Vote {
     /// Takes the members' mean, and counts their disagreement against leaving the single best.
     pub(crate) fn count(expected: &Matrix<f32>, single_best: usize) -> Self {
-        let n_members = expected.height() as f32;
-        let caution = knob("CAUTION", 0.3);
+        let n_votes: f32 = MEMBERS.iter().map(|member| member.votes).sum();
         let loss = |algorithm: usize| {
             let gaps = expected.rows().map(|losses| losses[algorithm] - losses[single_best]);
-            let mean = gaps.clone().sum::<f32>() / n_members;
-            let variance = gaps.map(|gap| (gap - mean) * (gap - mean)).sum::<f32>() / n_members;
-            mean + caution * variance.sqrt()
+            let gaps = gaps.zip(MEMBERS.map(|member| member.votes / n_votes));
+            let mean: f32 = gaps.clone().map(|(gap, share)| share * gap).sum();
+            let variance: f32 = gaps.map(|(gap, share)| share * (gap - mean) * (gap - mean)).sum();
+            mean + CAUTION * variance.sqrt()
         };
         let losses: Vec<f32> = (0..expected.width()).map(loss).collect();
         let choose = |losses: &[f32]| {

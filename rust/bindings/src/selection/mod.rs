@@ -1,6 +1,8 @@
 //! `votary._core.selection`.
 
-use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray2, PyUntypedArrayMethods};
+use numpy::{
+    IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2, PyUntypedArrayMethods,
+};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyTuple};
@@ -13,7 +15,8 @@ use crate::pool;
 const PARALLEL_ROWS: usize = 32;
 
 type Table<'py> = PyReadonlyArray2<'py, f64>;
-type Array<'py, T> = Bound<'py, numpy::PyArray2<T>>;
+type Votes<'py> =
+    (Bound<'py, PyArray1<isize>>, Bound<'py, PyArray2<isize>>, Bound<'py, PyArray2<f32>>);
 type Slices = Vec<(u32, f64)>;
 
 fn refuse(error: Error) -> PyErr {
@@ -101,11 +104,6 @@ impl Model {
         self.0.importances().to_vec()
     }
 
-    fn raw(&self, rows: Table) -> Vec<Vec<f32>> {
-        let rows = matrix(&rows);
-        (0..rows.height()).map(|row| self.0.raw(rows.row(row))).collect()
-    }
-
     fn pick(&self, row: &Bound<'_, PyTuple>) -> PyResult<usize> {
         let numbers = numbers(row)?;
         row.py().detach(|| self.0.vote(&numbers).map(|vote| vote.pick)).map_err(refuse)
@@ -120,11 +118,7 @@ impl Model {
         self.0.remoteness(&numbers(row)?).map_err(refuse)
     }
 
-    fn votes<'py>(
-        &self,
-        rows: Table<'py>,
-        threads: Option<usize>,
-    ) -> PyResult<(Bound<'py, PyArray1<isize>>, Array<'py, isize>, Array<'py, f32>)> {
+    fn votes<'py>(&self, rows: Table<'py>, threads: Option<usize>) -> PyResult<Votes<'py>> {
         let (py, rows) = (rows.py(), matrix(&rows));
         let votes = each_row(py, rows.height(), threads, |row| self.0.vote(rows.row(row)))?;
         let picks: Vec<_> = votes.iter().map(|vote| vote.pick as isize).collect();
@@ -168,7 +162,7 @@ fn probe(
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add("MEMBERS", PyTuple::new(module.py(), MEMBERS)?)?;
+    module.add("MEMBERS", PyTuple::new(module.py(), MEMBERS.map(|member| member.name))?)?;
     module.add_class::<Model>()?;
     module.add_function(wrap_pyfunction!(probe, module)?)
 }

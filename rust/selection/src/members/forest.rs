@@ -58,8 +58,8 @@ pub(crate) struct Forest {
 impl Forest {
     /// Groups the instances by `targets`.
     pub fn fit(ground: &Ground, targets: &Matrix<f32>, n_trees: usize, seed: u64) -> Result<Self> {
-        let trees = ground.forest(targets, n_trees, seed)?;
-        let leaf_of = trees.0.leaves(ground.table());
+        let trees = ground.grouping_forest(targets, n_trees, seed)?;
+        let leaf_of = trees.0.leaves(ground.codes);
         let leaves = leaf_of.par_chunks(targets.height()).enumerate().map(|(tree, leaf_of)| {
             Leaves::new(leaf_of, trees.0.n_leaves(tree), (tree as f64 + 0.5) / n_trees as f64)
         });
@@ -68,7 +68,7 @@ impl Forest {
 
     /// Calls `visit` with training instances and their weights, which add up to one.
     #[inline]
-    pub fn visit_similar(&self, codes: &[f32], mut visit: impl FnMut(usize, f32)) {
+    pub fn visit_similar(&self, codes: &[u8], mut visit: impl FnMut(usize, f32)) {
         let mut reached = vec![0; self.leaves.len()];
         self.trees.0.row_leaves(codes, &mut reached);
         // Finding all the leaves first lets their cache misses overlap.
@@ -80,7 +80,7 @@ impl Forest {
     }
 
     /// Adds the mean losses of the similar instances to `expected`.
-    pub fn predict(&self, codes: &[f32], losses: &Matrix<f32>, expected: &mut [f32]) {
+    pub fn predict(&self, codes: &[u8], losses: &Matrix<f32>, expected: &mut [f32]) {
         self.visit_similar(codes, |instance, weight| losses.add_row(instance, weight, expected));
     }
 

@@ -3,8 +3,7 @@
 use borsh::{BorshDeserialize, BorshSerialize};
 use rayon::prelude::*;
 
-use crate::knob;
-use crate::matrix::{Matrix, least, spaced};
+use crate::matrix::{Matrix, least, moments, spaced};
 
 /// Bounds the cubic work of the Gaussian process, and the time of a pick.
 const MOST_LANDMARKS: usize = 768;
@@ -35,8 +34,8 @@ impl Landmarks {
         let mut distinct: Vec<usize> = (0..all.height()).collect();
         distinct.sort_by_key(|&row| all.row(row));
         distinct.dedup_by_key(|row| all.row(*row));
-        let most = knob("MARKS", MOST_LANDMARKS as f32) as usize;
-        let chosen: Vec<_> = spaced(distinct.len(), most).iter().map(|&i| distinct[i]).collect();
+        let chosen: Vec<_> =
+            spaced(distinct.len(), MOST_LANDMARKS).iter().map(|&i| distinct[i]).collect();
         let points = all.take(&chosen);
 
         let nearest = |row| {
@@ -81,13 +80,12 @@ impl Landmarks {
 }
 
 fn stretch(codes: &Matrix<u8>, importances: &[f64]) -> Vec<f32> {
-    let (power, floor) = (f64::from(knob("IMP", 1.0)), f64::from(knob("SDF", 10.0)));
     let weight = |column| {
-        let values = codes.column(column).map(f64::from);
-        let (sum, squares) = values.fold((0.0, 0.0), |(a, b), x| (a + x, b + x * x));
+        let (sum, squares) = moments(codes.column(column).map(f64::from));
         let count = codes.height() as f64;
         let deviation = (squares / count - (sum / count).powi(2)).max(0.0).sqrt();
-        importances[column].powf(power) / (deviation + floor)
+        // The floor keeps a nearly constant attribute from deciding all distances.
+        importances[column] / (deviation + 10.0)
     };
     let weights: Vec<f64> = (0..codes.width()).map(weight).collect();
     let largest = weights.iter().copied().fold(f64::MIN_POSITIVE, f64::max);

@@ -1,4 +1,4 @@
-//! The five members of the default panel. Each estimates every algorithm's loss.
+//! The members of the default panel. Each estimates every algorithm's loss.
 
 mod forest;
 mod landmarks;
@@ -7,6 +7,7 @@ mod process;
 mod trees;
 
 use borsh::{BorshDeserialize, BorshSerialize};
+use rayon::join;
 
 pub(crate) use self::forest::Forest;
 use self::landmarks::Landmarks;
@@ -14,21 +15,43 @@ use self::neighbours::Neighbours;
 use self::process::Process;
 pub(crate) use self::trees::Ground;
 use self::trees::Trees;
+use crate::Result;
 use crate::matrix::Matrix;
-use crate::targets::Targets;
-use crate::{Result, knob};
+use crate::targets::{Targets, ranks, stake};
 
-/// The members, in the order of their votes.
-pub const NAMES: [&str; 5] =
-    ["contrast forest", "hardness forest", "boosted trees", "Gaussian process", "neighbours"];
+/// A seat on the panel.
+#[derive(Clone, Copy, Debug)]
+pub struct Member {
+    /// What users see.
+    pub name: &'static str,
+    /// Its weight in the vote.
+    pub votes: f32,
+}
+
+/// The members, in the order of their estimates.
+pub const MEMBERS: [Member; 6] = [
+    Member { name: "contrast forest", votes: 1.0 },
+    Member { name: "hardness forest", votes: 1.0 },
+    // The others all average the same losses, and so share many of their mistakes.
+    Member { name: "ranking forest", votes: 2.0 },
+    Member { name: "boosted trees", votes: 1.0 },
+    Member { name: "Gaussian process", votes: 1.0 },
+    Member { name: "nearest neighbours", votes: 1.0 },
+];
+
+const GROUPING_TREES: usize = 64;
+const RANKING_TREES: usize = 48;
 
 #[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
 pub(crate) struct Members {
     losses: Matrix<f32>,
+    stakes: Vec<f32>,
     /// Groups instances on which the same algorithms win.
     contrast: Forest,
     /// Groups instances on which the algorithms take the same time.
     hardness: Forest,
+    /// Learns only the order of the algorithms, and weighs each instance by its stake.
+    ranking: Trees,
     boosted: Trees,
     landmarks: Landmarks,
     process: Process,
@@ -38,52 +61,63 @@ pub(crate) struct Members {
 impl Members {
     pub fn fit(codes: &Matrix<u8>, targets: Targets, seed: u64) -> Result<Self> {
         let Targets { losses, levels } = targets;
+        let stakes: Vec<f32> = losses.rows().map(stake).collect();
         let ground = Ground::new(codes)?;
-        let n_trees = knob("TREES", 64.0) as usize;
+        let seed = |member: u64| seed.wrapping_mul(4).wrapping_add(member);
         let by_distance = |contrast: Forest| {
             let landmarks = Landmarks::fit(codes, &losses, contrast.importances());
             let triangle = landmarks.triangle();
             let neighbours = Neighbours::fit(&landmarks, &triangle);
             (contrast, Process::fit(&landmarks, triangle), neighbours, landmarks)
         };
-        // Boosting is one long chain, so it starts first and the rest fills the other threads.
-        let (boosted, (first, hardness)) = rayon::join(
-            || ground.boost(&losses, seed.wrapping_add(2)),
-            || {
-                rayon::join(
-                    || Forest::fit(&ground, &losses, n_trees, seed).map(by_distance),
-                    || Forest::fit(&ground, &levels, n_trees, seed.wrapping_add(1)),
-                )
-            },
-        );
-        let (contrast, process, neighbours, landmarks) = first?;
-        let (hardness, boosted) = (hardness?, boosted?);
-        Ok(Self { losses, contrast, hardness, boosted, landmarks, process, neighbours })
+        let contrast = || Forest::fit(&ground, &losses, GROUPING_TREES, seed(0)).map(by_distance);
+        let hardness = || Forest::fit(&ground, &levels, GROUPING_TREES, seed(1));
+        let ranking = || ground.weighted_forest(&ranks(&losses), &stakes, RANKING_TREES, seed(2));
+        let boosted = || ground.boost(&losses, seed(3));
+        // The two long chains start first, and the plain forests fill the gaps.
+        let ((boosted, hardness), (contrast, ranking)) =
+            join(|| join(boosted, hardness), || join(contrast, ranking));
+        let (contrast, process, neighbours, landmarks) = contrast?;
+        let (hardness, ranking, boosted) = (hardness?, ranking?, boosted?);
+        Ok(Self {
+            losses,
+            stakes,
+            contrast,
+            hardness,
+            ranking,
+            boosted,
+            landmarks,
+            process,
+            neighbours,
+        })
     }
 
     /// The loss that each member expects of each algorithm.
     pub fn predict(&self, codes: &[u8]) -> Matrix<f32> {
         let width = self.losses.width();
-        let mut expected = Matrix::new(NAMES.len(), width, vec![0.0; NAMES.len() * width]);
-        let numbers = numbers(codes);
-        self.contrast.predict(&numbers, &self.losses, expected.row_mut(0));
-        self.hardness.predict(&numbers, &self.losses, expected.row_mut(1));
-        let mut boosted = vec![0.0; width];
-        self.boosted.0.predict_row(&numbers, &mut boosted);
-        expected.row_mut(2).iter_mut().zip(boosted).for_each(|(loss, x)| *loss = x as f32);
+        let mut expected = Matrix::new(MEMBERS.len(), width, vec![0.0; MEMBERS.len() * width]);
+        let (mut stake, contrast) = (0.0, expected.row_mut(0));
+        self.contrast.visit_similar(codes, |instance, weight| {
+            self.losses.add_row(instance, weight, contrast);
+            stake += weight * self.stakes[instance];
+        });
+        self.hardness.predict(codes, &self.losses, expected.row_mut(1));
+        // Ranks become losses at the stakes of similar instances.
+        self.ranking.predict(codes, stake, expected.row_mut(2));
+        self.boosted.predict(codes, 1.0, expected.row_mut(3));
         let distances = self.landmarks.distances(codes);
-        self.process.predict(&distances, expected.row_mut(3));
-        self.neighbours.predict(&self.landmarks, &distances, expected.row_mut(4));
+        self.process.predict(&distances, expected.row_mut(4));
+        self.neighbours.predict(&self.landmarks, &distances, expected.row_mut(5));
         expected
     }
 
-    /// How much each training instance is like this one; the weights add up to one.
-    pub fn likeness(&self, codes: &[u8]) -> Vec<f32> {
-        let (numbers, mut weights) = (numbers(codes), vec![0.0; self.losses.height()]);
+    /// Training instances like this one, some repeated, with weights that add up to one.
+    pub fn similar(&self, codes: &[u8]) -> Vec<(usize, f32)> {
+        let mut similar = Vec::with_capacity(8 * GROUPING_TREES);
         for forest in [&self.contrast, &self.hardness] {
-            forest.visit_similar(&numbers, |instance, weight| weights[instance] += weight / 2.0);
+            forest.visit_similar(codes, |instance, weight| similar.push((instance, weight / 2.0)));
         }
-        weights
+        similar
     }
 
     pub fn remoteness(&self, codes: &[u8]) -> f32 {
@@ -96,16 +130,12 @@ impl Members {
 
     pub fn is_sound(&self, n_instances: usize, n_attributes: usize, n_algorithms: usize) -> bool {
         self.losses.is(n_instances, n_algorithms)
+            && self.stakes.len() == n_instances
             && self.contrast.is_sound(n_instances, n_attributes)
             && self.hardness.is_sound(n_instances, n_attributes)
-            && self.boosted.0.n_columns() == n_attributes
-            && self.boosted.0.n_outputs() == n_algorithms
+            && self.ranking.is_sound(n_attributes, n_algorithms)
+            && self.boosted.is_sound(n_attributes, n_algorithms)
             && self.landmarks.is_sound(n_attributes, n_algorithms)
             && self.process.is_sound(self.landmarks.len(), n_algorithms)
     }
-}
-
-/// Codes as the trees take them.
-pub(crate) fn numbers(codes: &[u8]) -> Vec<f32> {
-    codes.iter().copied().map(f32::from).collect()
 }

@@ -3,7 +3,6 @@
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::landmarks::Landmarks;
-use crate::knob;
 
 #[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
 pub(crate) struct Neighbours {
@@ -26,7 +25,7 @@ impl Neighbours {
         }
         let place = nearest.len() * 98 / 100;
         let far = *nearest.select_nth_unstable_by(place, f32::total_cmp).1;
-        Self { reach: landmarks.counts.iter().sum::<f32>().sqrt() * knob("REACH", 0.33), far }
+        Self { reach: landmarks.counts.iter().sum::<f32>().sqrt() / 3.0, far }
     }
 
     /// Adds the mean losses of the nearest instances to `expected`.

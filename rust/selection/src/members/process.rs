@@ -7,8 +7,13 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use rayon::prelude::*;
 
 use super::landmarks::Landmarks;
-use crate::knob;
 use crate::matrix::{Matrix, dot};
+
+/// How many length scales the mean distance between instances is.
+const DECAY: f32 = 3.0;
+
+/// The variance of one instance's losses, against that of their trend.
+const NOISE: f32 = 0.8;
 
 #[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
 pub(crate) struct Process {
@@ -24,12 +29,11 @@ impl Process {
         let Landmarks { counts, losses, .. } = landmarks;
         let sum: f64 = triangle.iter().map(|row| f64::from(row.iter().sum::<f32>())).sum();
         let mean_distance = (2.0 * sum / (counts.len() as f64).powi(2)) as f32;
-        let decay = knob("GAMMA", 3.0) / mean_distance.max(1.0);
-        let noise = knob("NOISE", 0.8);
+        let decay = DECAY / mean_distance.max(1.0);
         for (mark, row) in triangle.iter_mut().enumerate() {
             row.iter_mut().for_each(|distance| *distance = covariance(*distance * decay));
             // The floor keeps the matrix far from singular, however many instances there are.
-            row[mark] += noise / counts[mark] + 0.01;
+            row[mark] += NOISE / counts[mark] + 0.01;
         }
         factorise(&mut triangle);
 

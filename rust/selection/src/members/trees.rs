@@ -3,60 +3,87 @@
 use std::io;
 
 use borsh::{BorshDeserialize, BorshSerialize};
-use votary_boost::{Binned, Binning, Cuts, Forest, Model, Sample, Table};
+use votary_boost::{Binned, Boosting, Cuts, Forest, Model, Sample, Table, loss};
 
+use crate::Result;
 use crate::matrix::Matrix;
-use crate::{Result, knob};
 
 /// Trees grow to about this many leaves at most, however many instances there are.
 const MOST_LEAVES: usize = 4096;
 
 /// The training instances' codes, binned once for all trees.
-pub(crate) struct Ground {
-    codes: Matrix<f32>,
+pub(crate) struct Ground<'a> {
+    pub codes: Table<'a, u8>,
     binned: Binned,
 }
 
-impl Ground {
-    pub fn new(codes: &Matrix<u8>) -> Result<Self> {
-        let codes = codes.map(f32::from);
-        let table = Table::by_rows(codes.values(), codes.width());
-        let binned = Binned::new(table, &Binning::default(), None)?;
-        Ok(Self { codes, binned })
-    }
-
-    pub fn table(&self) -> Table<'_, f32> {
-        Table::by_rows(self.codes.values(), self.codes.width())
+impl<'a> Ground<'a> {
+    pub fn new(codes: &'a Matrix<u8>) -> Result<Self> {
+        let codes = Table::by_rows(codes.values(), codes.width());
+        Ok(Self { codes, binned: Binned::from_codes(codes)? })
     }
 
     /// Extremely randomised trees that only group instances.
-    pub fn forest(&self, targets: &Matrix<f32>, n_trees: usize, seed: u64) -> Result<Trees> {
-        let forest = Forest {
+    pub fn grouping_forest(
+        &self,
+        targets: &Matrix<f32>,
+        n_trees: usize,
+        seed: u64,
+    ) -> Result<Trees> {
+        let forest = Forest { keep_values: false, ..self.forest(n_trees, seed) };
+        Ok(Trees(forest.fit(self.sample(&targets.map(f64::from)))?))
+    }
+
+    /// Extremely randomised trees whose leaves hold weighted means.
+    pub fn weighted_forest(
+        &self,
+        targets: &Matrix<f32>,
+        weights: &[f32],
+        n_trees: usize,
+        seed: u64,
+    ) -> Result<Trees> {
+        let weights: Vec<f64> = weights.iter().map(|&weight| f64::from(weight) + 1e-4).collect();
+        let targets = targets.map(f64::from);
+        let sample = Sample { weights: Some(&weights), ..self.sample(&targets) };
+        Ok(Trees(self.forest(n_trees, seed).fit(sample)?))
+    }
+
+    fn forest(&self, n_trees: usize, seed: u64) -> Forest {
+        Forest {
             n_trees,
-            cuts: Cuts::RandomValue,
-            column_share: self.column_share(knob("TRY", 16.0)),
-            min_leaf_rows: (self.codes.height() / MOST_LEAVES).max(knob("LEAF", 2.0) as usize),
-            keep_values: false,
+            cuts: Cuts::RandomRank,
+            column_share: self.column_share(),
+            min_leaf_rows: (self.binned.n_rows() / MOST_LEAVES).max(2),
             seed,
             ..Forest::default()
-        };
-        let targets = targets.map(f64::from);
-        Ok(Trees(forest.fit(self.sample(&targets))?))
+        }
     }
 
     /// Boosted trees whose leaves hold a value for every algorithm.
     pub fn boost(&self, targets: &Matrix<f32>, seed: u64) -> Result<Trees> {
-        let forest = Forest { n_trees: 30, min_leaf_rows: 5, seed, ..Forest::default() };
-        Ok(Trees(forest.fit(self.sample(&targets.map(f64::from)))?))
+        let boosting = Boosting {
+            n_rounds: 60,
+            learning_rate: 0.067,
+            max_depth: Some(6),
+            min_leaf_rows: 3,
+            l2: 4.0,
+            row_share: 0.7,
+            shared_trees: Some(Cuts::RandomRank),
+            column_share: self.column_share(),
+            seed,
+            ..Boosting::default()
+        };
+        let targets = targets.map(f64::from);
+        Ok(Trees(boosting.fit(self.sample(&targets), &mut loss::SquaredError)?))
     }
 
-    /// The learner judges sixteen columns for the price of one.
-    fn column_share(&self, most: f32) -> f64 {
-        let width = self.codes.width() as f64;
-        (f64::from(most) / width).min(knob("SHARE", 0.5).into()).max(3.0 / width).min(1.0)
+    /// Half of the columns, up to the sixteen that the learner judges for the price of one.
+    fn column_share(&self) -> f64 {
+        let width = self.binned.n_columns() as f64;
+        ((width / 2.0).clamp(3.0, 16.0) / width).min(1.0)
     }
 
-    fn sample<'a>(&'a self, targets: &'a Matrix<f64>) -> Sample<'a> {
+    fn sample<'b>(&'b self, targets: &'b Matrix<f64>) -> Sample<'b> {
         Sample { data: &self.binned, targets: targets.values(), weights: None }
     }
 }
@@ -64,6 +91,19 @@ impl Ground {
 /// Fitted trees, stored in the learner's own format.
 #[derive(Clone, Debug)]
 pub(crate) struct Trees(pub Model);
+
+impl Trees {
+    /// Writes `scale` times the prediction.
+    pub fn predict(&self, codes: &[u8], scale: f32, expected: &mut [f32]) {
+        let mut outputs = vec![0.0; expected.len()];
+        self.0.predict_row(codes, &mut outputs);
+        expected.iter_mut().zip(outputs).for_each(|(loss, output)| *loss = scale * output as f32);
+    }
+
+    pub fn is_sound(&self, n_attributes: usize, n_algorithms: usize) -> bool {
+        (self.0.n_columns(), self.0.n_outputs()) == (n_attributes, n_algorithms)
+    }
+}
 
 impl BorshSerialize for Trees {
     fn serialize<W: io::Write>(&self, writer: &mut W) -> io::Result<()> {

@@ -1,8 +1,17 @@
 //! The run times that a new instance may turn out to have, with their chances.
 
 use super::Slice;
-use crate::knob;
-use crate::matrix::{LANES, Matrix};
+use crate::matrix::{LANES, Matrix, spaced};
+
+/// The weight of all training instances together, beside the similar ones.
+const PRIOR: f32 = 0.1;
+
+/// Each instance also appears as a harder relative, on which every algorithm is slower by one
+/// factor. That lets easy instances, which are most of any study, teach about hard ones.
+const RELATIVES: [(f32, f32); 2] = [(1.0, 0.7), (10.0, 0.3)];
+
+/// Bounds the time to plan for one instance.
+const MOST_CASES: usize = 384;
 
 /// Cases in vector-sized blocks; those that pad the last block have no weight.
 pub(super) struct Cases {
@@ -12,28 +21,26 @@ pub(super) struct Cases {
 }
 
 impl Cases {
-    /// Takes the training instances that are alike, or all alike if nothing was measured.
-    ///
-    /// Each also appears as a harder relative, on which every algorithm is slower by one factor.
-    /// That lets easy instances, which are most of any study, teach about hard ones.
-    pub fn gather(runtimes: &Matrix<f32>, presolve: &[Slice], likeness: Option<Vec<f32>>) -> Self {
-        let prior = if likeness.is_some() { knob("PRIOR", 0.1) } else { 1.0 };
-        let most = if likeness.is_some() { knob("CASES", 256.0) as usize } else { 4096 };
-        let harder = knob("HARD", 0.3);
-        let relatives = [(1.0, 1.0 - harder), (knob("FACTOR", 10.0), harder)];
+    /// Takes the `similar` training instances and a little of all; if there are none, just all.
+    pub fn gather(runtimes: &Matrix<f32>, presolve: &[Slice], similar: &[(usize, f32)]) -> Self {
+        let (prior, most) = if similar.is_empty() { (1.0, 4096) } else { (PRIOR, MOST_CASES) };
+        let background = spaced(runtimes.height(), 4 * most);
+        let each = prior / background.len() as f32;
+        let mut weights: Vec<_> = background.iter().map(|&row| (row, each)).collect();
+        weights.extend(similar.iter().map(|&(row, weight)| (row, (1.0 - prior) * weight)));
+        weights.sort_by_key(|&(row, _)| row);
         let mut all = Vec::new();
-        for (factor, chance) in relatives {
-            for (row, times) in runtimes.rows().enumerate() {
-                let escapes = |x: &Slice| times[x.algorithm as usize] * factor > x.time as f32;
-                if presolve.iter().all(escapes) {
-                    let like = likeness.as_ref().map_or(0.0, |likeness| likeness[row]);
-                    let weight = (1.0 - prior) * like + prior / runtimes.height() as f32;
+        for (factor, chance) in RELATIVES {
+            for equal in weights.chunk_by(|a, b| a.0 == b.0) {
+                let (row, weight) = (equal[0].0, equal.iter().map(|x| x.1).sum::<f32>());
+                let times = runtimes.row(row);
+                if presolve.iter().all(|x| times[x.algorithm as usize] * factor > x.time as f32) {
                     all.push(Case { row, factor, weight: chance * weight });
                 }
             }
         }
         if all.is_empty() && !presolve.is_empty() {
-            return Self::gather(runtimes, &[], likeness);
+            return Self::gather(runtimes, &[], similar);
         }
         let kept = thin(all, most);
         let blocks = |value: &dyn Fn(&Case) -> f32| {

@@ -9,7 +9,10 @@ mod search;
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use self::cases::Cases;
-use crate::matrix::{Matrix, dot};
+use crate::matrix::Matrix;
+
+/// The score of an unsolved instance.
+const TIMEOUT: f32 = 10.0;
 
 /// One run in a schedule.
 #[derive(Clone, Copy, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
@@ -29,6 +32,18 @@ pub struct Timing<'a> {
     pub unaided: &'a [f64],
 }
 
+impl Timing<'_> {
+    /// The scores, with the runs that no longer fit after measuring turned into timeouts.
+    pub(crate) fn charge(&self, scores: &Matrix<f64>) -> Matrix<f64> {
+        let mut charged = scores.clone();
+        for (row, measuring) in self.measuring.iter().enumerate() {
+            let late = charged.row_mut(row).iter_mut().filter(|x| **x + measuring > 1.0);
+            late.for_each(|score| *score = f64::from(TIMEOUT));
+        }
+        charged
+    }
+}
+
 #[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
 pub(crate) struct Scheduler {
     /// Infinite where unsolved.
@@ -44,13 +59,13 @@ impl Scheduler {
         Self { runtimes, measuring: timing.measuring.iter().map(|&x| x as f32).collect(), presolve }
     }
 
-    /// The schedule for an instance that is like the training instances by `likeness`.
+    /// The schedule for an instance that is like these training instances, if any are known.
     ///
     /// Its slices add up to `time_left`, or else to all that the presolver leaves. In that case
     /// the plan allows for measuring, whose time comes off the last slice.
     pub fn plan(
         &self,
-        likeness: Option<Vec<f32>>,
+        similar: &[(usize, f32)],
         single_best: usize,
         time_left: Option<f64>,
     ) -> Vec<Slice> {
@@ -58,11 +73,9 @@ impl Scheduler {
         if total <= 0.0 {
             return Vec::new();
         }
-        let mut time = total;
-        if let (Some(likeness), None) = (&likeness, time_left) {
-            time -= f64::from(dot(likeness, &self.measuring)).min(total / 2.0);
-        }
-        let cases = Cases::gather(&self.runtimes, &self.presolve, likeness);
+        let measuring: f32 = similar.iter().map(|&(row, share)| share * self.measuring[row]).sum();
+        let time = time_left.unwrap_or(total - f64::from(measuring).min(total / 2.0));
+        let cases = Cases::gather(&self.runtimes, &self.presolve, similar);
         let mut slices = search::best_schedule(&cases, single_best, time);
         if let Some((last, earlier)) = slices.split_last_mut() {
             last.time = total - earlier.iter().map(|slice| slice.time).sum::<f64>();
@@ -74,6 +87,7 @@ impl Scheduler {
         let fits = |x: &Slice| (x.algorithm as usize) < n_algorithms && x.time > 0.0;
         self.runtimes.is(n_instances, n_algorithms)
             && self.measuring.len() == n_instances
+            && self.measuring.iter().all(|&time| time >= 0.0)
             && self.presolve.iter().all(fits)
             && self.presolve.iter().map(|slice| slice.time).sum::<f64>() < 1.0
     }

@@ -1,18 +1,23 @@
 //! Short runs before measuring, which catch easy instances that a pick would be slow on.
 
 use super::Slice;
-use crate::knob;
 use crate::matrix::Matrix;
+
+/// The share of the cutoff that the presolver may take.
+const BUDGET: f64 = 0.01;
+
+/// A step takes the budget, or a half, a quarter and so on.
+const N_LENGTHS: usize = 7;
+
+/// A second of delay costs about two, since it can also turn a run into a timeout.
+const DELAY: f64 = 2.0;
 
 /// Adds the step that saves most per unit of its time, as long as one saves more than it delays.
 ///
 /// `unaided` is the score that each instance can expect if the presolver does not solve it.
 pub(super) fn choose(runtimes: &Matrix<f32>, unaided: &[f64]) -> Vec<Slice> {
-    const N_LENGTHS: usize = 7;
-    let budget = f64::from(knob("BUDGET", 0.01));
-    let lengths: [f64; N_LENGTHS] = std::array::from_fn(|at| budget / f64::from(1 << at));
-    let delay = f64::from(knob("DELAY", 2.0));
-    let fewest = (runtimes.height() / 200).max(knob("FEWEST", 2.0) as usize);
+    let lengths: [f64; N_LENGTHS] = std::array::from_fn(|at| BUDGET / f64::from(1 << at));
+    let fewest = (runtimes.height() / 200).max(2);
     let mut left: Vec<usize> = (0..runtimes.height()).collect();
     let (mut steps, mut used) = (Vec::new(), 0.0);
     loop {
@@ -29,13 +34,8 @@ pub(super) fn choose(runtimes: &Matrix<f32>, unaided: &[f64]) -> Vec<Slice> {
         let mut best = (0.0, None);
         for (outcomes, algorithm) in outcomes.iter().zip(0..) {
             for (&(solved, saved), time) in outcomes.iter().zip(lengths) {
-                let rate = saved / time - delay * (left.len() - solved) as f64;
-                let rate = if knob("BYCOUNT", 0.0) > 0.0 && rate > 0.0 {
-                    solved as f64 / time
-                } else {
-                    rate
-                };
-                if solved >= fewest && used + time <= budget && rate > best.0 {
+                let rate = saved / time - DELAY * (left.len() - solved) as f64;
+                if solved >= fewest && used + time <= BUDGET && rate > best.0 {
                     best = (rate, Some(Slice { algorithm, time }));
                 }
             }

@@ -2,9 +2,8 @@
 
 use std::cell::OnceCell;
 
-use super::Slice;
 use super::cases::Cases;
-use crate::knob;
+use super::{Slice, TIMEOUT};
 use crate::matrix::{LANES, total};
 
 /// The time is shared out in this many units.
@@ -13,8 +12,8 @@ const UNITS: usize = 32;
 /// The unused algorithms that are tried in a round.
 const NEWCOMERS: usize = 3;
 
-/// What a timeout costs beyond the time spent, in cutoffs.
-const PENALTY: f32 = 9.0;
+/// A move must lower the cost by this share; smaller gains are noise.
+const LEAST_GAIN: f32 = 0.005;
 
 /// An algorithm and its units.
 type Share = (usize, usize);
@@ -32,7 +31,6 @@ struct Judge<'a> {
     unit: f32,
     /// By algorithm and units, worked out when first needed.
     effects: Vec<[OnceCell<Vec<Effect>>; UNITS]>,
-    penalty: f32,
 }
 
 impl Judge<'_> {
@@ -64,7 +62,7 @@ impl Judge<'_> {
                 costs = std::array::from_fn(|lane| costs[lane] + open[lane] * spent[lane]);
                 open = std::array::from_fn(|lane| open[lane] * unsolved[lane]);
             }
-            costs = std::array::from_fn(|lane| costs[lane] + self.penalty * open[lane]);
+            costs = std::array::from_fn(|lane| costs[lane] + (TIMEOUT - 1.0) * open[lane]);
         }
         total(costs)
     }
@@ -84,8 +82,7 @@ impl Judge<'_> {
 pub(super) fn best_schedule(cases: &Cases, single_best: usize, time: f64) -> Vec<Slice> {
     let effects = cases.speeds.iter().map(|_| std::array::from_fn(|_| OnceCell::new())).collect();
     let unit = time / UNITS as f64;
-    let judge =
-        Judge { cases, unit: unit.min(1e3) as f32, effects, penalty: knob("PENALTY", PENALTY) };
+    let judge = Judge { cases, unit: unit.min(1e3) as f32, effects };
     let mut best = (judge.cost(&[(single_best, UNITS)]), vec![(single_best, UNITS)]);
     for algorithm in 0..cases.speeds.len() {
         let cost = judge.cost(&[(algorithm, UNITS)]);
@@ -93,10 +90,9 @@ pub(super) fn best_schedule(cases: &Cases, single_best: usize, time: f64) -> Vec
             best = (cost, vec![(algorithm, UNITS)]);
         }
     }
-    let gain = 1.0 - knob("GAIN", 0.002);
     loop {
         let current = best.1.clone();
-        best.0 *= gain;
+        best.0 *= 1.0 - LEAST_GAIN;
         visit_moves(&current, &judge.newcomers(&current), |shares| {
             let cost = judge.cost(shares);
             if cost < best.0 {
