@@ -123,6 +123,21 @@ def test_a_fault_is_named_with_its_place(folder, file, old, new, message):
         votary.read_scenario(folder)
 
 
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [("q,1,c,fast,3,ok", "line 15: PAR10 'fast'"), ("q,1,c,1,3,fine", "fine .* line 15")],
+)
+def test_a_fault_among_unquoted_rows_is_named_too(folder, row, message):
+    header = FILES["algorithm_runs.arff"].partition("%")[0]
+    (folder / "algorithm_runs.arff").write_text(header + "q,1,a,?,3,crash\n" * 6 + row)
+    with pytest.raises(ValueError, match=message):
+        votary.read_scenario(folder)
+
+
+def test_the_papers_data_has_its_families(shared):
+    assert len(set(votary.read_scenario(shared / "data/aslib/CSP-2010").families)) == 48
+
+
 def test_a_folder_of_something_else_is_refused(tmp_path):
     with pytest.raises(ValueError, match="not a scenario"):
         votary.read_scenario(tmp_path)

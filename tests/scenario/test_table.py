@@ -74,6 +74,7 @@ def test_a_table_too_sparse_to_be_meant_is_refused_before_it_is_made():
     [
         (["x/q-1", "x/q-2", "y/z/q-1", "top"], ["x", "x", "y/z", "."]),
         (["all/queens-8.xml", "all/2-bibd_7", "all/a1langford"], ["queens", "bibd", "langford"]),
+        (["p01.cnf", "q02.cnf.gz"], ["p", "q"]),
         (["a\\one", "b\\two"], ["a", "b"]),
         (["./café1", "café2", "17"], ["café", "café", "(unnamed)"]),
     ],

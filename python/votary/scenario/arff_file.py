@@ -3,66 +3,101 @@
 from __future__ import annotations
 
 import csv
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import arff
 
 from votary.atomic import write_atomically
 from votary.scenario.sheet import Cells, Sheet, as_block, rows_per_block, value_as_name
 
+Kind = str | list[str]
+"""An attribute's type, or its nominal values."""
+
 _PLAIN = re.compile(r"[\w./=+:-]+")
 
 
 def open_arff(path: Path) -> tuple[Sheet, dict[str, list[str]]]:
     """Return the file as a sheet, and the values that each nominal column may hold."""
-    with _decoding(path) as (table, _):
-        # The library leaves the escapes in attribute names.
-        columns = [(_unescape(name), kind) for name, kind in table["attributes"]]
+    with _opened(path) as file:
+        header = []
+        for line in file:
+            header.append(line)
+            if line.lstrip().lower().startswith("@data"):
+                break
+    attributes = _decode(path, header, [], 0)[0]
+    kinds = [kind for _, kind in attributes]
 
     def blocks() -> Iterator[tuple[Sequence[int], Cells]]:
-        with _decoding(path) as (table, position):
-            while True:
-                places, cells = [], []
-                for row in islice(table["data"], rows_per_block(len(columns))):
-                    places.append(position.line)
-                    cells += row
-                if not places:
-                    return
-                yield places, as_block(cells, len(columns))
+        with _opened(path) as file:
+            lines, start = islice(file, len(header), None), len(header) + 1
+            while block := list(islice(lines, 4 * rows_per_block(len(kinds)))):
+                places: Sequence[int] = range(start, start + len(block))
+                if (cells := _split_plain(block, kinds)) is None:
+                    _, places, cells = _decode(path, header, block, start)
+                yield places, as_block(cells, len(kinds))
+                start += len(block)
 
-    sheet = Sheet(str(path), "line", [name for name, _ in columns], blocks, value_as_name)
-    return sheet, {name: kind for name, kind in columns if isinstance(kind, list)}
-
-
-class _Position:
-    """Counts the lines that the library has taken, which it does not report when streaming."""
-
-    line = 0
-
-    def track(self, lines: Iterable[str]) -> Iterator[str]:
-        for self.line, text in enumerate(lines, 1):  # noqa: B020
-            yield text
+    # The library leaves the escapes in attribute names.
+    names = [_unescape(name) for name, _ in attributes]
+    levels = {name: kind for name, kind in zip(names, kinds, strict=True) if isinstance(kind, list)}
+    return Sheet(str(path), "line", names, blocks, value_as_name), levels
 
 
 @contextmanager
-def _decoding(path: Path) -> Iterator[tuple[dict[str, Any], _Position]]:
-    position = _Position()
+def _opened(path: Path) -> Iterator[TextIO]:
     with path.open(encoding="utf-8-sig") as file:
         try:
-            yield arff.load(position.track(file), return_type=arff.DENSE_GEN), position
-        except arff.ArffException as error:
-            # The library formats its message twice, which fails on a % in the file.
-            problem = error.message.replace("%d", str(position.line), 1)
-            raise ValueError(f"{path}: {problem:.200}") from None
+            yield file
         except UnicodeDecodeError:
             raise ValueError(f"{path}: not UTF-8 text") from None
-        except (ValueError, IndexError, OverflowError, csv.Error) as error:
-            raise ValueError(f"{path}, line {position.line}: not valid ARFF ({error})") from None
+
+
+def _split_plain(lines: list[str], kinds: Sequence[Kind]) -> list[Any] | None:
+    """Return the cells of lines that need nothing but splitting, as most do; or else None."""
+    text, width = "".join(lines).removesuffix("\n"), len(kinds)
+    if kinds[0] != "STRING" or any(mark in text for mark in "'\"{% \t"):
+        return None
+    if {line.count(",") for line in lines} != {width - 1}:
+        return None
+    cells: list[Any] = text.replace("\n", ",").split(",")
+    for column, kind in enumerate(kinds):
+        if isinstance(kind, list) and not {*kind, "?"}.issuperset(cells[column::width]):
+            return None
+    if "?" in text or "" in cells:
+        return [math.nan if cell in ("?", "") else cell for cell in cells]
+    return cells
+
+
+def _decode(
+    path: Path, header: list[str], lines: list[str], start: int
+) -> tuple[list[tuple[str, Kind]], list[int], list[Any]]:
+    """Return the columns, and the line numbers and cells of ``lines``, which begin at ``start``."""
+    place = 0
+
+    def counted() -> Iterator[str]:
+        nonlocal place
+        for number, line in chain(enumerate(header, 1), enumerate(lines, start)):
+            place = number
+            yield line
+
+    places, cells = [], []
+    try:
+        table = arff.load(counted(), return_type=arff.DENSE_GEN)
+        for row in table["data"]:
+            places.append(place)
+            cells += row
+    except arff.ArffException as error:
+        # The library's own formatting knows no line here, and fails on a % in the file.
+        raise ValueError(f"{path}: {error.message.replace('%d', str(place), 1):.200}") from None
+    except (ValueError, IndexError, OverflowError, csv.Error) as error:
+        raise ValueError(f"{path}, line {place}: not valid ARFF ({error})") from None
+    return table["attributes"], places, cells
 
 
 def _unescape(name: str) -> str:

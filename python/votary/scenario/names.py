@@ -6,7 +6,8 @@ import re
 from collections.abc import Sequence
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
-UNNAMED_FAMILY = "(unnamed)"
+_LETTER = re.compile(r"[^\W\d_]")
+_ENDINGS = re.compile(r"(\.(xml|xcsp3?|w?cnf|[dfm]zn|minion|pb|json|gz|bz2|xz|lzma)){1,3}$", re.I)
 
 
 def infer_families(instances: Sequence[str]) -> list[str]:
@@ -14,8 +15,9 @@ def infer_families(instances: Sequence[str]) -> list[str]:
     parts = [name.replace("\\", "/").removeprefix("./").rpartition("/") for name in instances]
     if len({folder for folder, _, _ in parts}) > 1:
         return [folder or "." for folder, _, _ in parts]
-    words = (_WORD.search(last) for _, _, last in parts)
-    return [word.group() if word else UNNAMED_FAMILY for word in words]
+    stems = (_ENDINGS.sub("", last) for _, _, last in parts)
+    words = (_WORD.search(stem) or _LETTER.search(stem) for stem in stems)
+    return [word.group() if word else "(unnamed)" for word in words]
 
 
 def listing(names: Sequence[str], limit: int = 3) -> str:
