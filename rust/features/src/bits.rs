@@ -14,13 +14,18 @@ impl Word {
     /// The members of this word that are also in `mask`.
     #[inline(always)]
     pub fn members_in(self, mask: u64) -> impl Iterator<Item = usize> {
-        let mut bits = self.bits & mask;
-        std::iter::from_fn(move || {
-            let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
-            bits &= bits.wrapping_sub(1);
-            lowest.map(|bit| self.index as usize * 64 + bit)
-        })
+        ones(self.bits & mask).map(move |bit| self.index as usize * 64 + bit)
     }
+}
+
+/// The places of the bits that are set, from the lowest.
+#[inline(always)]
+pub fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
 }
 
 /// Queries on a set.

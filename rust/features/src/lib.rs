@@ -31,6 +31,7 @@ mod lists;
 mod overlap;
 mod parallel;
 mod random;
+mod sac;
 mod size;
 mod subject;
 mod summary;
@@ -58,6 +59,7 @@ pub const GROUPS: &[Group] = &[
     overlap::GROUP,
     tightness::GROUP,
     symmetry::GROUP,
+    sac::GROUP,
 ];
 
 /// Attributes that are measured together.

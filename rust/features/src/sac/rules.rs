@@ -1,0 +1,331 @@
+//! The choice of a way to propagate each case.
+
+use votary_model::{Domain, Expr, Form, Model, Scratch, Table, VarId, View};
+
+use super::relations::{ANY, Matrix, Rows};
+use super::store::largest_bitset;
+use crate::Subject;
+use crate::columns::{Columns, LANES, Tuples};
+use crate::parallel::map_blocks;
+
+/// A constraint with this many tuples has few; a binary one may have 16 times as many.
+const FEW_TUPLES: u64 = 1 << 12;
+/// The most tuples listed in all. Past it, "few" is halved until they fit.
+const MOST_TUPLES: u64 = 1 << 25;
+/// The most words in the bitsets of all tables. Past it, the largest are only checked.
+const MOST_TABLE_WORDS: u64 = 1 << 25;
+
+/// A way to propagate a conjunct, over some positions of a scope.
+pub struct Part<'a> {
+    pub rule: Rule<'a>,
+    pub positions: Vec<usize>,
+}
+
+/// Its vectors have an entry for each of the part's positions.
+pub enum Rule<'a> {
+    /// One variable has its value here.
+    Clause(Vec<i64>),
+    /// The sum with these coefficients is at most the bound.
+    AtMost(Vec<i64>, i64),
+    /// The sum with these coefficients is not the value.
+    Differs(Vec<i64>, i64),
+    /// The variables plus their offsets differ, unless they are one of the exceptions.
+    Distinct {
+        offsets: Vec<i64>,
+        constants: Vec<i64>,
+        except: Vec<i64>,
+    },
+    Matrix(Matrix),
+    Rows(Rows),
+    /// A condition that is tested once at most one of its variables is undecided.
+    Check {
+        condition: &'a Expr,
+        cost: usize,
+    },
+}
+
+struct Limits {
+    bitset: u64,
+    tuples: u64,
+    table_words: u64,
+}
+
+/// The parts of each of the subject's distinct cases.
+pub fn compile<'a>(subject: &Subject<'a>) -> Vec<Vec<Part<'a>>> {
+    let (model, cases) = (subject.model, &subject.cases().distinct);
+    let studies: Vec<_> = cases
+        .iter()
+        .map(|case| {
+            Study::new(model, model.form(model.form_of(case.example)), model.scope(case.example))
+        })
+        .collect();
+    let listed = |few| studies.iter().map(|study| study.cost_of_listing(few)).sum::<u64>();
+    let words =
+        |most| studies.iter().map(Study::table_words).filter(|&words| words <= most).sum::<u64>();
+    let halved = |from: u64, fits: &dyn Fn(u64) -> bool| {
+        (0..from.ilog2()).map(|times| from >> times).find(|&limit| fits(limit)).unwrap_or(0)
+    };
+    let limits = Limits {
+        bitset: largest_bitset(model),
+        tuples: halved(FEW_TUPLES, &|few| listed(few) <= MOST_TUPLES),
+        table_words: halved(MOST_TABLE_WORDS, &|most| words(most) <= MOST_TABLE_WORDS),
+    };
+    let block = |columns: &mut _, range: std::ops::Range<usize>| -> Vec<_> {
+        studies[range].iter().map(|study| study.parts(&limits, columns)).collect()
+    };
+    map_blocks(studies.len(), 64, || Columns::new(model), block).into_iter().flatten().collect()
+}
+
+struct Study<'a> {
+    model: &'a Model,
+    form: &'a Form,
+    scope: &'a [VarId],
+    views: Vec<View<'a>>,
+}
+
+impl<'a> Study<'a> {
+    fn new(model: &'a Model, form: &'a Form, scope: &'a [VarId]) -> Self {
+        Self { model, form, scope, views: form.views() }
+    }
+
+    fn domain(&self, position: usize) -> &'a Domain {
+        self.model.domain(self.scope[position])
+    }
+
+    /// The number of tuples, if they are few and the views' own rules would be weaker than listing.
+    fn few_tuples(&self, few: u64) -> Option<u64> {
+        let complete = match self.views.as_slice() {
+            [] | [View::Clause(_)] => true,
+            [View::Linear { terms, allowed }] => {
+                let is_unit = |&(factor, at): &(i64, usize)| {
+                    factor.unsigned_abs() == 1 && self.domain(at).is_boolean()
+                };
+                let complete = match *allowed.intervals() {
+                    [(low, high)] => {
+                        low == i64::MIN || high == i64::MAX || terms.iter().all(is_unit)
+                    }
+                    _ => sole_gap(allowed).is_some(),
+                };
+                complete && self.fits_64_bits(terms, allowed)
+            }
+            [View::Table { columns, table, supports }] => is_plain(columns, table, *supports),
+            _ => false,
+        };
+        let sizes = (0..self.scope.len()).map(|at| self.domain(at).size());
+        let tuples = sizes.fold(1, u64::saturating_mul);
+        let few = if self.scope.len() == 2 { 16 * few } else { few };
+        (!complete && self.scope.len() >= 2 && tuples <= few).then_some(tuples)
+    }
+
+    /// The tuples to test or the words to keep, whichever is more.
+    fn cost_of_listing(&self, few: u64) -> u64 {
+        let Some(tuples) = self.few_tuples(few) else { return 0 };
+        tuples.max(relation_words((0..self.scope.len()).map(|at| self.domain(at).size()), tuples))
+    }
+
+    fn table_words(&self) -> u64 {
+        let words = self.views.iter().map(|view| {
+            let View::Table { columns, table, .. } = view else { return 0 };
+            let positions = positions_in(*columns);
+            let sizes = positions.iter().map(|&position| self.domain(position).size());
+            relation_words(sizes, table.rows().len() as u64)
+        });
+        words.fold(0, u64::saturating_add)
+    }
+
+    fn parts(&self, limits: &Limits, columns: &mut Columns<'a>) -> Vec<Part<'a>> {
+        let all = 0..self.scope.len();
+        let is_listed = |position| self.domain(position).size() <= limits.bitset;
+        if let Some(tuples) = self.few_tuples(limits.tuples).filter(|_| all.clone().all(is_listed))
+        {
+            return vec![Part { rule: self.listed(tuples, columns), positions: all.collect() }];
+        }
+        let (mut parts, mut complete) = (Vec::new(), true);
+        let affordable = self.table_words() <= limits.table_words;
+        for view in &self.views {
+            match view {
+                View::Clause(literals) => parts.push(Part {
+                    rule: Rule::Clause(literals.iter().map(|literal| literal.1.into()).collect()),
+                    positions: literals.iter().map(|literal| literal.0).collect(),
+                }),
+                View::Linear { terms, allowed } => {
+                    complete &= self.linear(terms, allowed, &mut parts)
+                }
+                View::AllDifferent { items, except } => {
+                    complete &= distinct(items, except, &mut parts)
+                }
+                View::Table { columns, table, supports } => {
+                    let part = affordable.then(|| self.table(columns, table, *supports, is_listed));
+                    let count = parts.len();
+                    parts.extend(part.flatten());
+                    complete &= parts.len() > count;
+                }
+                View::Other(condition) => parts.push(check(condition)),
+            }
+        }
+        parts.extend((!complete).then(|| check(self.form.expr())));
+        parts
+    }
+
+    /// Finds the allowed tuples by testing them all.
+    fn listed(&self, tuples: u64, columns: &mut Columns<'a>) -> Rule<'a> {
+        let sizes: Vec<_> =
+            (0..self.scope.len()).map(|at| self.domain(at).size() as usize).collect();
+        let (mut cells, mut ranks) = (Vec::new(), vec![0u32; sizes.len()]);
+        let (mut tuple, mut scratch) = (Vec::new(), Scratch::default());
+        for first in (0..tuples).step_by(LANES) {
+            let count = LANES.min((tuples - first) as usize);
+            let truths =
+                columns.test(self.form.expr(), self.scope, Tuples::InOrder { first, count });
+            for lane in 0..count {
+                let allowed = truths.map_or_else(
+                    || {
+                        tuple.clear();
+                        let values = ranks.iter().enumerate();
+                        tuple.extend(values.map(|(at, &rank)| self.domain(at).nth(rank.into())));
+                        self.form.allows(&tuple, &mut scratch)
+                    },
+                    |truths| truths[lane] != 0,
+                );
+                if allowed {
+                    ranks.iter().for_each(|&rank| cells.push(rank));
+                }
+                for (rank, &size) in ranks.iter_mut().zip(&sizes) {
+                    *rank = if *rank as usize + 1 == size { 0 } else { *rank + 1 };
+                    if *rank != 0 {
+                        break;
+                    }
+                }
+            }
+        }
+        relation(&sizes, &cells, true)
+    }
+
+    /// Whether no partial sum, nor its distance from a bound, can overflow.
+    fn fits_64_bits(&self, terms: &[(i64, usize)], allowed: &Domain) -> bool {
+        let ends = allowed.intervals().iter().flat_map(|&(low, high)| [low, high]);
+        let ends = ends.filter(|end| ![i64::MIN, i64::MAX].contains(end)).map(i64::unsigned_abs);
+        let extremes = terms.iter().map(|&(factor, position)| {
+            let (low, high) = self.domain(position).bounds().unwrap_or_default();
+            factor.unsigned_abs().saturating_mul(low.unsigned_abs().max(high.unsigned_abs()).max(1))
+        });
+        extremes.chain(ends.max()).fold(0, u64::saturating_add) < 1 << 62
+    }
+
+    /// Adds the bounds of a sum, and tells whether they are all that it says.
+    fn linear(&self, terms: &[(i64, usize)], allowed: &Domain, parts: &mut Vec<Part>) -> bool {
+        let Some((low, high)) = allowed.bounds().filter(|_| self.fits_64_bits(terms, allowed))
+        else {
+            return false;
+        };
+        let factors = |sign: i64| terms.iter().map(|term| sign * term.0).collect();
+        let rules = [
+            (high != i64::MAX).then(|| Rule::AtMost(factors(1), high)),
+            (low != i64::MIN).then(|| Rule::AtMost(factors(-1), -low)),
+            sole_gap(allowed).map(|gap| Rule::Differs(factors(1), gap)),
+        ];
+        let positions = || terms.iter().map(|term| term.1).collect();
+        parts.extend(rules.into_iter().flatten().map(|rule| Part { rule, positions: positions() }));
+        allowed.intervals().len() == 1 || sole_gap(allowed).is_some()
+    }
+
+    /// A table whose columns are listed variables, which may repeat, and constants.
+    fn table(
+        &self,
+        columns: &[Expr],
+        table: &Table,
+        supports: bool,
+        is_listed: impl Fn(usize) -> bool,
+    ) -> Option<Part<'a>> {
+        let positions = positions_in(columns);
+        let listed = !positions.is_empty() && positions.iter().all(|&at| is_listed(at));
+        if !listed || !is_plain(columns, table, supports) {
+            return None;
+        }
+        let slot = |column: &Expr| positions.binary_search(&column.as_var()?.index()).ok();
+        let slots: Vec<_> = columns.iter().map(slot).collect();
+        let domains: Vec<_> = positions.iter().map(|&position| self.domain(position)).collect();
+        let mut cells = Vec::new();
+        for row in table.rows() {
+            let start = cells.len();
+            cells.resize(start + positions.len(), ANY);
+            let possible =
+                row.iter().zip(columns).zip(&slots).all(|((&value, column), slot)| match *slot {
+                    _ if value == Table::ANY => true,
+                    Some(slot) => domains[slot].rank(value).is_some_and(|rank| {
+                        [ANY, rank as u32]
+                            .contains(&std::mem::replace(&mut cells[start + slot], rank as u32))
+                    }),
+                    None => column.as_const() == Some(value),
+                });
+            cells.truncate(if possible { cells.len() } else { start });
+        }
+        let sizes: Vec<_> = domains.iter().map(|domain| domain.size() as usize).collect();
+        Some(Part { rule: relation(&sizes, &cells, supports), positions })
+    }
+}
+
+/// Whether the rows can be turned into ranks of the variables, and counted if they are conflicts.
+fn is_plain(columns: &[Expr], table: &Table, supports: bool) -> bool {
+    let is_leaf = |column: &Expr| matches!(column, Expr::Var(_) | Expr::Const(_));
+    columns.iter().all(is_leaf) && (supports || !table.has_wildcards())
+}
+
+fn relation<'a>(sizes: &[usize], cells: &[u32], supports: bool) -> Rule<'a> {
+    match *sizes {
+        [first, second] => {
+            Rule::Matrix(Matrix::new([first, second], cells.as_chunks().0, supports))
+        }
+        _ => Rule::Rows(Rows::new(sizes, cells, supports)),
+    }
+}
+
+/// About the memory that a [`relation`] takes.
+fn relation_words(sizes: impl ExactSizeIterator<Item = u64> + Clone, rows: u64) -> u64 {
+    let ranks = sizes.clone().fold(0, u64::saturating_add);
+    match sizes.len() {
+        2 => ranks.saturating_add(sizes.fold(1, u64::saturating_mul) / 32),
+        _ => ranks.saturating_mul(rows.div_ceil(64)),
+    }
+}
+
+/// The one value that `allowed` lacks, if it is all the others.
+fn sole_gap(allowed: &Domain) -> Option<i64> {
+    match *allowed.intervals() {
+        [(i64::MIN, below), (above, i64::MAX)] if above.abs_diff(below) == 2 => Some(below + 1),
+        _ => None,
+    }
+}
+
+/// Adds the rule for the items that are constants or shifted variables; true if all are.
+fn distinct(items: &[Expr], except: &[Expr], parts: &mut Vec<Part>) -> bool {
+    let Some(except) = except.iter().map(Expr::as_const).collect() else { return false };
+    let shifted = items.iter().filter_map(|item| match item {
+        Expr::Sum(sum) => match sum.terms.as_slice() {
+            [(1, term)] => Some((term.as_var()?.index(), sum.constant)),
+            _ => None,
+        },
+        _ => Some((item.as_var()?.index(), 0)),
+    });
+    let (positions, offsets): (Vec<_>, Vec<_>) = shifted.unzip();
+    let constants: Vec<_> = items.iter().filter_map(Expr::as_const).collect();
+    let complete = positions.len() + constants.len().min(1) == items.len();
+    parts.push(Part { rule: Rule::Distinct { offsets, constants, except }, positions });
+    complete
+}
+
+fn check(condition: &Expr) -> Part<'_> {
+    let mut cost = 0;
+    condition.walk(&mut |_| cost += 2);
+    Part { rule: Rule::Check { condition, cost }, positions: positions_in([condition]) }
+}
+
+fn positions_in<'e>(exprs: impl IntoIterator<Item = &'e Expr>) -> Vec<usize> {
+    let mut positions = Vec::new();
+    for expr in exprs {
+        expr.walk(&mut |part| positions.extend(part.as_var().map(VarId::index)));
+    }
+    positions.sort_unstable();
+    positions.dedup();
+    positions
+}

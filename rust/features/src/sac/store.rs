@@ -1,0 +1,336 @@
+//! The domains under propagation. A value is known by its rank in the declared domain.
+
+use std::collections::VecDeque;
+
+use votary_model::{Domain, Model};
+
+/// A larger domain is kept only as its bounds.
+const LARGEST_BITSET: u64 = 1 << 16;
+/// The most bits in all domains together; past it the largest are kept as bounds.
+const MOST_BITS: u64 = 1 << 29;
+const BOUNDS_ONLY: u32 = u32::MAX;
+
+/// Why propagation ended early.
+#[derive(Clone, Copy, Debug)]
+pub enum Stop {
+    Failed,
+    OverBudget,
+}
+
+pub type Outcome = Result<(), Stop>;
+
+#[derive(Clone, Copy)]
+struct Variable<'a> {
+    low: u64,
+    high: u64,
+    /// The bounds that the constraints on it were last told of.
+    told: (u64, u64),
+    /// Its least declared value, and its domain if that has holes.
+    least: i64,
+    sparse: Option<&'a Domain>,
+    /// Where its bits start. Those outside the bounds mean nothing.
+    first_word: u32,
+    saved: bool,
+    queued: bool,
+}
+
+/// Domains that can be rolled back to their last commit.
+pub struct Store<'a> {
+    variables: Vec<Variable<'a>>,
+    words: Vec<u64>,
+    /// The literals that were seen to hold in a probe that did not fail.
+    proven: Vec<u64>,
+    saved_bounds: Vec<(u32, u64, u64)>,
+    saved_words: Vec<(u32, u64)>,
+    changed: VecDeque<u32>,
+    pub work: u64,
+    budget: u64,
+}
+
+/// The size of the largest domain that is kept value by value.
+pub fn largest_bitset(model: &Model) -> u64 {
+    let sizes = || model.variables().map(|variable| model.domain(variable).size());
+    let mut largest = LARGEST_BITSET;
+    while largest > 64 && sizes().filter(|&size| size <= largest).sum::<u64>() > MOST_BITS {
+        largest /= 2;
+    }
+    largest
+}
+
+impl<'a> Store<'a> {
+    /// No domain may be empty.
+    pub fn new(model: &'a Model, budget: u64) -> Self {
+        let (largest, mut n_words) = (largest_bitset(model), 0);
+        let variables = model.variables().map(|variable| {
+            let domain = model.domain(variable);
+            let (high, listed) = (domain.size() - 1, domain.size() <= largest);
+            let first_word = if listed { n_words } else { BOUNDS_ONLY };
+            n_words += if listed { domain.size().div_ceil(64) as u32 } else { 0 };
+            let (least, sparse) = (domain.nth(0), Some(domain).filter(|d| d.intervals().len() > 1));
+            let (told, saved, queued) = ((0, high), false, false);
+            Variable { low: 0, high, told, least, sparse, first_word, saved, queued }
+        });
+        Self {
+            variables: variables.collect(),
+            words: vec![!0; n_words as usize],
+            proven: vec![0; n_words as usize],
+            saved_bounds: Vec::new(),
+            saved_words: Vec::new(),
+            changed: VecDeque::new(),
+            work: 0,
+            budget,
+        }
+    }
+
+    #[inline(always)]
+    pub fn spend(&mut self, work: usize) -> Outcome {
+        self.work += work as u64;
+        if self.work > self.budget { Err(Stop::OverBudget) } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    pub fn bounds(&self, variable: u32) -> (u64, u64) {
+        let variable = &self.variables[variable as usize];
+        (variable.low, variable.high)
+    }
+
+    #[inline(always)]
+    pub fn value(&self, variable: u32, rank: u64) -> i64 {
+        let variable = &self.variables[variable as usize];
+        variable
+            .sparse
+            .map_or(variable.least.wrapping_add_unsigned(rank), |domain| domain.nth(rank))
+    }
+
+    /// The least and the greatest value.
+    #[inline(always)]
+    pub fn extremes(&self, variable: u32) -> (i64, i64) {
+        let (low, high) = self.bounds(variable);
+        (self.value(variable, low), self.value(variable, high))
+    }
+
+    /// The value, if only one is left.
+    #[inline(always)]
+    pub fn assigned(&self, variable: u32) -> Option<i64> {
+        let (low, high) = self.bounds(variable);
+        (low == high).then(|| self.value(variable, low))
+    }
+
+    pub fn undecided(&self) -> impl Iterator<Item = u32> {
+        (0..self.variables.len() as u32).filter(|&variable| self.assigned(variable).is_none())
+    }
+
+    pub fn is_listed(&self, variable: u32) -> bool {
+        self.variables[variable as usize].first_word != BOUNDS_ONLY
+    }
+
+    /// The indices of the words that lie within the bounds.
+    #[inline(always)]
+    pub fn word_range(&self, variable: u32) -> std::ops::Range<usize> {
+        let (low, high) = self.bounds(variable);
+        (low / 64) as usize..(high / 64) as usize + 1
+    }
+
+    /// The ranks left in one word of [`Store::word_range`], of a listed variable.
+    #[inline(always)]
+    pub fn word(&self, variable: u32, index: usize) -> u64 {
+        let Variable { low, high, first_word, .. } = self.variables[variable as usize];
+        let from = !0 << low.saturating_sub(index as u64 * 64);
+        let up_to = !0 >> (index as u64 * 64 + 63).saturating_sub(high);
+        self.words[first_word as usize + index] & from & up_to
+    }
+
+    #[inline(always)]
+    pub fn size(&self, variable: u32) -> u64 {
+        let (low, high) = self.bounds(variable);
+        if !self.is_listed(variable) {
+            return high - low + 1;
+        }
+        self.word_range(variable).map(|at| u64::from(self.word(variable, at).count_ones())).sum()
+    }
+
+    pub fn n_literals(&self) -> f64 {
+        (0..self.variables.len() as u32).map(|v| u128::from(self.size(v))).sum::<u128>() as f64
+    }
+
+    #[inline(always)]
+    pub fn has(&self, variable: u32, rank: u64) -> bool {
+        let Variable { low, high, first_word, .. } = self.variables[variable as usize];
+        (low..=high).contains(&rank)
+            && (first_word == BOUNDS_ONLY || bit(&self.words, first_word, rank))
+    }
+
+    /// The least rank left that is at least `rank`, which must be within the bounds.
+    #[inline(always)]
+    pub fn next(&self, variable: u32, mut rank: u64) -> u64 {
+        let first = self.variables[variable as usize].first_word;
+        if first == BOUNDS_ONLY {
+            return rank;
+        }
+        loop {
+            match self.words[first as usize + rank as usize / 64] >> (rank % 64) {
+                0 => rank = (rank | 63) + 1,
+                bits => return rank + u64::from(bits.trailing_zeros()),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn previous(&self, variable: u32, mut rank: u64) -> u64 {
+        let first = self.variables[variable as usize].first_word;
+        if first == BOUNDS_ONLY {
+            return rank;
+        }
+        loop {
+            match self.words[first as usize + rank as usize / 64] << (63 - rank % 64) {
+                0 => rank = (rank & !63) - 1,
+                bits => return rank - u64::from(bits.leading_zeros()),
+            }
+        }
+    }
+
+    /// Keeps the ranks from `from` to `to`.
+    #[inline(always)]
+    pub fn narrow(&mut self, variable: u32, from: u64, to: u64) -> Outcome {
+        let (low, high) = self.bounds(variable);
+        if from <= low && to >= high {
+            return Ok(());
+        } else if from > high {
+            return Err(Stop::Failed);
+        }
+        let low = self.next(variable, low.max(from));
+        if to < low {
+            return Err(Stop::Failed);
+        }
+        let high = self.previous(variable, high.min(to));
+        let variable = self.change(variable);
+        (variable.low, variable.high) = (low, high);
+        Ok(())
+    }
+
+    /// Keeps the values from `least` to `most`, which must be within the declared extremes.
+    #[inline(always)]
+    pub fn narrow_values(&mut self, variable: u32, least: i64, most: i64) -> Outcome {
+        let Variable { least: origin, sparse, .. } = self.variables[variable as usize];
+        let Some(domain) = sparse else {
+            return self.narrow(variable, least.abs_diff(origin), most.abs_diff(origin));
+        };
+        let intervals = domain.intervals();
+        let above = intervals[intervals.partition_point(|interval| interval.1 < least)].0;
+        let below = intervals[intervals.partition_point(|interval| interval.0 <= most) - 1].1;
+        let rank = |value| domain.rank(value).unwrap_or_default();
+        self.narrow(variable, rank(least.max(above)), rank(most.min(below)))
+    }
+
+    /// Removes a rank, unless it is inside a domain that is kept as bounds.
+    #[inline(always)]
+    pub fn remove(&mut self, variable: u32, rank: u64) -> Outcome {
+        let (low, high) = self.bounds(variable);
+        if rank == low {
+            self.narrow(variable, low + 1, high)
+        } else if rank == high {
+            self.narrow(variable, low, high - 1)
+        } else {
+            if low < rank && rank < high && self.is_listed(variable) {
+                self.clear(variable, rank as usize / 64, 1 << (rank % 64));
+            }
+            Ok(())
+        }
+    }
+
+    #[inline(always)]
+    pub fn remove_value(&mut self, variable: u32, value: i64) -> Outcome {
+        let Variable { least, sparse, .. } = self.variables[variable as usize];
+        let rank = match sparse {
+            Some(domain) => domain.rank(value),
+            None => (value >= least).then(|| value.abs_diff(least)),
+        };
+        rank.map_or(Ok(()), |rank| self.remove(variable, rank))
+    }
+
+    /// Keeps the ranks of a listed variable that are in the bitset `kept`.
+    #[inline(always)]
+    pub fn keep(&mut self, variable: u32, kept: &[u64]) -> Outcome {
+        let (mut low, mut high) = (u64::MAX, 0);
+        for index in self.word_range(variable) {
+            let word = self.word(variable, index);
+            self.clear(variable, index, word & !kept[index]);
+            if let left @ 1.. = word & kept[index] {
+                low = low.min(index as u64 * 64 + u64::from(left.trailing_zeros()));
+                high = index as u64 * 64 + u64::from(left.ilog2());
+            }
+        }
+        self.narrow(variable, low, high)
+    }
+
+    #[inline(always)]
+    fn clear(&mut self, variable: u32, index: usize, bits: u64) {
+        let at = self.variables[variable as usize].first_word + index as u32;
+        let word = self.words[at as usize];
+        if word & bits != 0 {
+            self.saved_words.push((at, word));
+            self.words[at as usize] = word & !bits;
+            self.change(variable);
+        }
+    }
+
+    #[inline(always)]
+    fn change(&mut self, id: u32) -> &mut Variable<'a> {
+        let variable = &mut self.variables[id as usize];
+        if !std::mem::replace(&mut variable.saved, true) {
+            self.saved_bounds.push((id, variable.low, variable.high));
+        }
+        if !std::mem::replace(&mut variable.queued, true) {
+            self.changed.push_back(id);
+        }
+        variable
+    }
+
+    /// A variable that has changed, and its bounds when it was last handed out.
+    #[inline(always)]
+    pub fn next_changed(&mut self) -> Option<(u32, (u64, u64))> {
+        let id = self.changed.pop_front()?;
+        let variable = &mut self.variables[id as usize];
+        variable.queued = false;
+        Some((id, std::mem::replace(&mut variable.told, (variable.low, variable.high))))
+    }
+
+    pub fn commit(&mut self) {
+        self.saved_words.clear();
+        self.saved_bounds.drain(..).for_each(|(id, ..)| self.variables[id as usize].saved = false);
+    }
+
+    /// Returns to the last commit, and tells how many variables had changed.
+    ///
+    /// If the state is `consistent`, assuming any literal that it fixed would not have failed.
+    pub fn roll_back(&mut self, consistent: bool) -> usize {
+        self.changed.clear();
+        self.saved_words.drain(..).rev().for_each(|(at, word)| self.words[at as usize] = word);
+        let count = self.saved_bounds.len();
+        for (id, low, high) in self.saved_bounds.drain(..) {
+            let variable = &mut self.variables[id as usize];
+            if consistent && variable.low == variable.high && variable.first_word != BOUNDS_ONLY {
+                let at = variable.first_word as usize + variable.low as usize / 64;
+                self.proven[at] |= 1 << (variable.low % 64);
+            }
+            let told = (low, high);
+            *variable = Variable { low, high, told, saved: false, queued: false, ..*variable };
+        }
+        count
+    }
+
+    pub fn is_proven(&self, variable: u32, rank: u64) -> bool {
+        let first = self.variables[variable as usize].first_word;
+        first != BOUNDS_ONLY && bit(&self.proven, first, rank)
+    }
+
+    pub fn forget_proofs(&mut self) {
+        self.work += (self.proven.len() + self.variables.len()) as u64;
+        self.proven.fill(0);
+    }
+}
+
+#[inline(always)]
+fn bit(words: &[u64], first: u32, rank: u64) -> bool {
+    words[first as usize + rank as usize / 64] >> (rank % 64) & 1 == 1
+}
