@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import json
+import os
 import re
+import shlex
 import subprocess
-import sys
 from pathlib import Path
 
 import votary
 from votary.atomic import write_atomically
 from votary.embedding.solving import configurations
 from votary.model_file import load_selector
-from votary.runner.launch import find_program
+from votary.runner.launch import find_program, python_command
 
 _OUTPUT_ITEM = re.compile(r'^_output = (".*");$', re.MULTILINE)
 _MARKER = re.compile(r"^(?:-{10}|={10}|={5}[A-Za-z]+={5})$", re.MULTILINE)
@@ -49,24 +50,30 @@ def register(
         raise ValueError(f"{model}: none of its algorithms reads MiniZinc or FlatZinc")
     if library is None and not all(each.preset and each.reads("minizinc") for each in known):
         library = "std"
-    command = [sys.executable, "-m", "votary", "solve", "--for-minizinc"]
+    command = python_command("votary.cli", "solve", "--for-minizinc", str(model.absolute()))
     if solvers is not None:
         command += ["--solvers", str(solvers.absolute())]
+    folder = folder or _user_folder()
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / f"votary-{name}.msc"
+    if os.name == "posix":
+        # MiniZinc follows links, which would lead out of a virtual environment's Python.
+        launcher = path.with_suffix(".sh").absolute()
+        write_atomically(launcher, [os.fsencode(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')])
+        launcher.chmod(0o755)
+        command = [str(launcher)]
     description = {
         "id": f"org.votary.{name}",
         "name": name,
         "description": f"Votary's choice among {', '.join(selector.algorithms)}",
         "version": votary.__version__,
-        "executable": [*command, str(model.absolute())],
+        "executable": command,
         "mznlib": "" if library in (None, "std") else f"-G{library}",
         "stdFlags": ["-t"],
         "supportsMzn": library is None,
         "supportsFzn": True,
         "needsSolns2Out": library is not None,
     }
-    folder = folder or _user_folder()
-    folder.mkdir(parents=True, exist_ok=True)
-    path = folder / f"votary-{name}.msc"
     write_atomically(path, [json.dumps(description, indent=2, ensure_ascii=False).encode()])
     return path
 

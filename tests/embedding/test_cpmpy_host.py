@@ -1,0 +1,41 @@
+import shutil
+
+import pytest
+
+cp = pytest.importorskip("cpmpy")
+
+CPSAT = {"preset": "cpsat"}
+PRESETS = [
+    pytest.param(CPSAT, id="cpsat"),
+    pytest.param({"preset": "pychoco", "parameters": {"lcg": True}}, id="pychoco"),
+    pytest.param(
+        {"preset": "ace"},
+        id="through-a-file",
+        marks=pytest.mark.skipif(not shutil.which("java"), reason="needs Java"),
+    ),
+]
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_the_optimum_is_left_in_the_variables(selector_between, preset):
+    x, flag = cp.intvar(1, 4, shape=4, name="odd name"), cp.boolvar()
+    model = cp.Model(cp.AllDifferent(x), flag == (x[0] > x[1]), maximize=cp.sum(x * [4, 3, 2, 1]))
+    before = str(model)
+    result = selector_between(preset, CPSAT).solve(model)
+    assert (result.status, result.algorithm, result.objective) == ("optimal", "small", 30)
+    assert x.value().tolist() == [4, 3, 2, 1]
+    assert flag.value() is True
+    assert (model.status().exitstatus.name, model.objective_value()) == ("OPTIMAL", 30)
+    assert str(model) == before
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_no_old_solution_outlives_unsatisfiability(selector_between, preset):
+    x = cp.intvar(1, 3, shape=3)
+    model = cp.Model(cp.AllDifferent(x))
+    assert model.solve()
+    model += cp.sum(x) == 7
+    result = selector_between(preset, CPSAT).solve(model)
+    assert (result.status, result.algorithm) == ("unsatisfiable", "small")
+    assert x[0].value() is None
+    assert model.status().exitstatus.name == "UNSATISFIABLE"

@@ -1,0 +1,75 @@
+import csv
+import subprocess
+import sys
+
+import click
+import pytest
+from click.testing import CliRunner
+
+import votary
+from votary.cli import main
+
+COMMANDS = main.list_commands(click.Context(main))
+
+
+def run(*arguments, cwd):
+    command = [sys.executable, "-m", "votary", *map(str, arguments)]
+    return subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_help_has_an_example(command):
+    done = CliRunner().invoke(main, [command, "--help"])
+    assert done.exit_code == 0
+    assert f"  votary {command} " in done.stdout.partition("Example")[2]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["build", "absent", "--solvers", "cpsat", "--cutoff", "1", "--out", "study"],
+        ["evaluate", "absent"],
+        ["register", "absent"],
+        ["select", "absent", "x.cnf"],
+        ["solve", "absent", "x.cnf"],
+        ["status", "absent"],
+        ["train", "absent", "--out", "model"],
+    ],
+    ids=lambda arguments: arguments[0],
+)
+def test_a_missing_path_is_one_line(arguments, tmp_path):
+    done = run(*arguments, cwd=tmp_path)
+    assert done.returncode == 1
+    assert done.stderr.startswith("Error: absent")
+    assert done.stderr.count("\n") == 1
+
+
+def test_importing_votary_loads_no_library():
+    code = "import sys, votary; print(*{m.partition('.')[0] for m in sys.modules})"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+    assert "votary" in loaded.split()
+    assert {"numpy", "sklearn", "matplotlib", "ortools", "click"}.isdisjoint(loaded.split())
+
+
+@pytest.mark.slow
+def test_build_select_and_solve_with_a_real_solver(tmp_path):
+    pytest.importorskip("ortools")
+    from votary import demo
+
+    paths = demo.write_instances(tmp_path / "instances", per_family=1)
+    unseen = next(path for path in paths if "knapsack" in path.name).rename(tmp_path / "new.pb")
+    build = ["build", "instances", "--solvers", demo.SOLVERS, "--cutoff", 0.3, "--out", "study"]
+    built = run(*build, cwd=tmp_path)
+    assert built.returncode == 0, built.stderr
+    assert "\x1b" not in built.stdout + built.stderr
+    selector = votary.load(tmp_path / "study/selector.votary")
+    assert selector.estimate["verdict"] in " ".join(built.stdout.split())
+    assert "<svg" in (tmp_path / "study/report.html").read_text("utf-8")
+
+    picked = run("select", "study/selector.votary", unseen, cwd=tmp_path)
+    assert list(csv.reader(picked.stdout.splitlines())) == [
+        ["instance", "algorithm"],
+        ["new.pb", selector.select(unseen)],
+    ]
+    solved = run("solve", "study/selector.votary", unseen, "--time-limit", 100, cwd=tmp_path)
+    assert "s OPTIMUM FOUND" in solved.stdout
