@@ -98,7 +98,8 @@ class Categories:
             targets = (targets == np.arange(n_classes)[:_MOST_MEANS]).astype(np.float64)
         targets = targets[:, :_MOST_MEANS]
         deviations = weights[:, None] * (targets - np.average(targets, axis=0, weights=weights))
-        folds = np.random.default_rng(0).integers(_FOLDS, size=len(codes))
+        folds = np.empty_like(codes)
+        folds[np.argsort(codes, kind="stable")] = np.arange(len(codes)) % _FOLDS
         size = len(self.labels) + 1
         columns = (np.abs(weights), *deviations.T)
         sums = np.stack([np.bincount(folds * size + codes, c, _FOLDS * size) for c in columns], 1)

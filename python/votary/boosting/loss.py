@@ -59,7 +59,10 @@ class Loss(ABC):
         with np.errstate(all="ignore"):
             ends = [start + self.leaf_value(y, start, weight) for start in starts]
             totals = [np.sum(weight * self.loss(y, end)) for end in ends]
-        return float(ends[np.argsort(totals)[0]][0])
+        best = ends[np.argsort(totals)[0]][0]
+        # A search stops a hair short of a kink, where the hair would decide a gradient's sign.
+        gaps = np.abs(y - best)
+        return float(y[gaps.argmin()] if gaps.min() <= 1e-7 * np.median(gaps) else best)
 
     def prepare(self, y: Vector, prediction: Vector, weight: Vector) -> None:  # noqa: B027
         """See all rows before each tree, to set anything that depends on them."""

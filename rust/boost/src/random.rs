@@ -34,7 +34,6 @@ impl Random {
     }
 
     /// Keeps `count` of the items, chosen at random.
-    #[inline(always)]
     pub fn keep<T>(&mut self, items: &mut Vec<T>, count: usize) {
         for place in 0..count.min(items.len()) {
             let drawn = place + self.below(items.len() - place);

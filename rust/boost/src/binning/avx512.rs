@@ -40,7 +40,8 @@ fn encode<T: Value>(
             let corner = (row + 16 * quarter) * table.row_step + 16 * strip * table.column_step;
             let values = &table.values[corner..];
             if table.row_step == 1 {
-                for (vector, values) in vectors.iter_mut().zip(values.chunks(table.column_step)) {
+                for (lane, vector) in vectors[..columns.len()].iter_mut().enumerate() {
+                    let values = &values[lane * table.column_step..];
                     prefetch(values.as_ptr().wrapping_add(64));
                     *vector = load(values);
                 }

@@ -125,6 +125,7 @@ mod tests {
             (0..37).map(|at| Bins::from_values(values.clone(), 255.min(2 + at * at / 4))).collect();
         bins[20] = Bins::Categories;
         let singles: Vec<f32> = values.iter().map(|&value| value as f32).collect();
+        assert_binned_as_one_by_one(Table::by_rows(&values, 1), &bins[36..]);
         assert_binned_as_one_by_one(Table::by_rows(&values, 37), &bins);
         assert_binned_as_one_by_one(Table::by_columns(&values, 200), &bins);
         assert_binned_as_one_by_one(Table::by_rows(&singles, 37), &bins);

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::stopping::Watch;
 use crate::error::{require, require_finite};
-use crate::forest::{self, ByRows, Shape};
+use crate::forest::{self, ByRows, Shape, Targets};
 use crate::grow::{Grower, Leaves, Shards, Sums, Units};
 use crate::loss::State;
 use crate::model::{self, power_of_two_near};
@@ -73,7 +73,7 @@ impl<'a> Booster<'a> {
         let n_outputs = self.baseline.len();
         let mut rows = Shards::new(data, W);
         let mut grower = Grower::<W>::new(data.n_columns(), shape, settings);
-        let by_rows = settings.shared_trees.map(|_| ByRows::new(data));
+        let by_rows = settings.shared_trees.map(|cuts| ByRows::new(data, cuts));
         let mut shared = by_rows.as_ref().map(|it| forest::Grower::new(data, it, shape, n_outputs));
         for round in 0..=settings.n_rounds {
             let verdict = watch.as_mut().map(|watch| watch.should_stop(loss, self.state(), round));
@@ -156,7 +156,7 @@ impl<'a> Booster<'a> {
     }
 
     /// The gradients of all outputs, row after row, and the unit that they are in.
-    fn gradients_by_rows(&self, loss: &dyn Loss) -> Result<(Vec<f32>, f64)> {
+    fn gradients_by_rows(&self, loss: &dyn Loss) -> Result<(Targets, f64)> {
         let (state, n_rows, n_outputs) = (self.state(), self.given.n_rows, self.baseline.len());
         let mut by_columns = vec![0.0; self.scores.len()];
         let per_task = State::TASK_ROWS.div_ceil(n_rows);
@@ -169,12 +169,8 @@ impl<'a> Booster<'a> {
             Ok(gradients.iter().fold(0.0, |most, gradient| gradient.abs().max(most)))
         });
         let unit = power_of_two_near(sizes.try_reduce(|| 0.0, |a, b| Ok(a.max(b)))?);
-        let mut by_rows = vec![0.0; by_columns.len()];
-        let rows = by_rows.par_chunks_mut(n_outputs).enumerate();
-        rows.with_min_len(State::TASK_ROWS.div_ceil(n_outputs)).for_each(|(row, gradients)| {
-            let all = by_columns[row..].iter().step_by(n_rows);
-            gradients.iter_mut().zip(all).for_each(|(out, all)| *out = (all * (1.0 / unit)) as f32);
-        });
+        let by_rows =
+            Targets::new(n_rows, n_outputs, |row, output| by_columns[output * n_rows + row] / unit);
         Ok((by_rows, unit))
     }
 

@@ -35,9 +35,9 @@ pub struct Boosting {
     /// The share of the columns that each node tries.
     pub column_share: f64,
     /// About how many cuts a node tries in a numeric column, evenly spaced from a random start.
-/// A handful gives a smoother model. Shared trees do not use it.
-pub max_cuts: usize,
-/// Fit one tree to the gradients of all outputs, with cuts found in this way.
+    /// A handful gives a smoother model. Shared trees do not use it.
+    pub max_cuts: usize,
+    /// Fit one tree to the gradients of all outputs, with cuts found in this way.
     pub shared_trees: Option<Cuts>,
     /// Stop when held-out rows no longer gain.
     pub early_stopping: Option<EarlyStopping>,
@@ -57,7 +57,8 @@ impl Default for Boosting {
             max_step: f64::INFINITY,
             row_share: 1.0,
             column_share: 1.0,
-            max_cuts: 255, shared_trees: None,
+            max_cuts: 255,
+            shared_trees: None,
             early_stopping: None,
             seed: 0,
         }
@@ -107,7 +108,7 @@ impl Boosting {
         require(is_rate, "the learning rate must be above 0")?;
         require(self.l2 >= 0.0 && self.l2.is_finite(), "the L2 penalty may not be negative")?;
         require(self.max_cuts > 0, "at least one cut must be tried")?;
-require(self.max_step > 0.0, "the greatest step must be above 0")?;
+        require(self.max_step > 0.0, "the greatest step must be above 0")?;
         let is_share = self.row_share > 0.0 && self.row_share <= 1.0;
         require(is_share, "the share of rows must be above 0 and at most 1")
     }

@@ -1,6 +1,6 @@
 //! The best cut of one column, from a histogram of which only the occupied bins are touched.
 
-use super::node::{BLOCK, Block, Cut, Node};
+use super::node::{BLOCK, Block, Cut, MARGIN, Node};
 use crate::binning::MISSING;
 use crate::tree::Rule;
 
@@ -50,7 +50,7 @@ impl Histogram {
         if has_missing {
             occupied.rotate_right(1);
             let (cut, gain) = self.scan(occupied, bins, node);
-            if gain > best.gain && cut != Rule::ONLY_MISSING {
+            if gain > best.gain * MARGIN && cut != Rule::ONLY_MISSING {
                 best = Cut { column, cut, missing_left: Some(true), gain };
             }
         }
@@ -74,16 +74,17 @@ impl Histogram {
                 *square = std::array::from_fn(|lane| square[lane] + left[lane] * left[lane]);
             }
         }
-        let (mut n_rows, mut weight, mut best, mut best_gain) = (0.0, 0.0, 0, 0.0);
+        let (mut n_rows, mut weight, mut best, mut to_beat) = (0.0, 0.0, 0, 0.0);
         for (place, (&bin, square)) in occupied.iter().zip(&mut self.squares).enumerate() {
             let size = self.sizes[usize::from(bin)];
             (n_rows, weight) = (n_rows + size[0], weight + size[1]);
             let lanes = std::mem::take(square);
             let half: [f32; 4] = std::array::from_fn(|lane| lanes[lane] + lanes[lane + 4]);
             let gain = node.gain(n_rows, weight, (half[0] + half[2]) + (half[1] + half[3]));
-            best = std::hint::select_unpredictable(gain > best_gain, place, best);
-            best_gain = if gain > best_gain { gain } else { best_gain };
+            best = std::hint::select_unpredictable(gain > to_beat, place, best);
+            to_beat = if gain > to_beat { gain * MARGIN } else { to_beat };
         }
+        let best_gain = to_beat / MARGIN;
         match occupied[best..] {
             [below, above, ..] if below.max(above) != MISSING => {
                 (below.midpoint(above - 1), best_gain)

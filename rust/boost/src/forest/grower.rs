@@ -7,7 +7,8 @@ use rayon::prelude::*;
 
 use super::Cuts;
 use super::best_cut::Histogram;
-use super::node::{Cut, Node};
+use super::by_rows::{ByRows, STRIP};
+use super::node::{Cut, MARGIN, Node, Targets};
 use super::random_cut::{self, Judge};
 use crate::binning::{Bins, MISSING};
 use crate::error::require;
@@ -18,9 +19,6 @@ use crate::{Binned, Progress, Result};
 
 /// From this many rows, the columns of a node are searched in parallel.
 const PARALLEL_ROWS: usize = 4096;
-
-/// Columns in one vector.
-const STRIP: usize = 64;
 
 /// The limits and the randomness of a tree.
 pub(crate) struct Shape {
@@ -49,37 +47,6 @@ impl Shape {
     }
 }
 
-/// The bins of a table with each row in one piece, padded to whole strips.
-pub(crate) struct ByRows {
-    strips: Vec<[u8; STRIP]>,
-    per_row: usize,
-}
-
-impl ByRows {
-    pub fn new(data: &Binned) -> Self {
-        let per_row = data.n_columns().div_ceil(STRIP);
-        let mut strips = vec![[0; STRIP]; data.n_rows() * per_row];
-        strips.par_chunks_mut(per_row * 1024).enumerate().for_each(|(task, strips)| {
-            for column in 0..data.n_columns() {
-                let bins = &data.column(column)[task * 1024..];
-                for (row, &bin) in strips.chunks_exact_mut(per_row).zip(bins) {
-                    row.as_flattened_mut()[column] = bin;
-                }
-            }
-        });
-        Self { strips, per_row }
-    }
-
-    /// Copies these columns of each of the rows.
-    #[inline(always)]
-    pub(super) fn pick(&self, rows: &[u32], columns: &[usize; 16], picked: &mut [[u8; 16]]) {
-        for (picked, &row) in picked.iter_mut().zip(rows) {
-            let bins = self.strips[row as usize * self.per_row..][..self.per_row].as_flattened();
-            picked.iter_mut().zip(columns).for_each(|(bin, &column)| *bin = bins[column]);
-        }
-    }
-}
-
 /// The least and greatest bin of a column in a node, missing values aside.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Span {
@@ -100,7 +67,9 @@ pub(crate) struct Grower<'a> {
     node: Node,
     /// For each strip: the least bin, the greatest, and the greatest plus one with wrapping.
     extremes: Vec<[[u8; STRIP]; 3]>,
-    varying: Vec<u32>,
+    /// All columns, with those that the node tries in front.
+    columns: Vec<u32>,
+    n_tried: usize,
     tried: Vec<Cut>,
     bins: Vec<u8>,
     judge: Box<Judge>,
@@ -118,7 +87,8 @@ impl<'a> Grower<'a> {
             spare: Vec::new(),
             node: Node::new(n_outputs, shape.min_leaf_rows),
             extremes: vec![[[0; STRIP]; 3]; by_rows.per_row],
-            varying: Vec::new(),
+            columns: Vec::new(),
+            n_tried: 0,
             tried: Vec::new(),
             bins: Vec::new(),
             judge: Box::new(Judge::new()),
@@ -130,13 +100,14 @@ impl<'a> Grower<'a> {
     pub fn grow(
         &mut self,
         rows: &[u32],
-        targets: &[f32],
+        targets: &Targets,
         weights: &[f32],
         mut random: Random,
         progress: &Progress,
     ) -> Result<Grown> {
         rows.clone_into(&mut self.order);
         self.spare.resize(rows.len(), 0);
+        self.columns = (0..self.data.n_columns() as u32).collect();
         self.leaves.clear();
         self.leaves.push(0..rows.len());
         let (mut grown, mut found, mut queue) = (Grown::default(), Vec::new(), BinaryHeap::new());
@@ -164,7 +135,7 @@ impl<'a> Grower<'a> {
     }
 
     /// The weighted mean targets of each leaf of the last tree.
-    pub fn leaf_means(&self, targets: &[f32], weights: &[f32]) -> Vec<f32> {
+    pub fn leaf_means(&self, targets: &Targets, weights: &[f32]) -> Vec<f32> {
         let width = self.node.n_outputs;
         let (mut means, mut sums) = (Vec::with_capacity(self.leaves.len() * width), Vec::new());
         for leaf in &self.leaves {
@@ -173,7 +144,7 @@ impl<'a> Grower<'a> {
             for &row in &self.order[leaf.clone()] {
                 let weight = f64::from(weights[row as usize]);
                 total += weight;
-                for (sum, &target) in sums.iter_mut().zip(&targets[row as usize * width..]) {
+                for (sum, &target) in sums.iter_mut().zip(targets.row(row).as_flattened()) {
                     *sum += weight * f64::from(target);
                 }
             }
@@ -186,30 +157,31 @@ impl<'a> Grower<'a> {
     fn search(
         &mut self,
         leaf: usize,
-        targets: &[f32],
+        targets: &Targets,
         weights: &[f32],
         random: &mut Random,
     ) -> Option<Cut> {
         if !self.node.load(&self.order[self.leaves[leaf].clone()], targets, weights) {
             return None;
         }
-        self.find_varying(leaf);
-        random.keep(&mut self.varying, self.shape.n_tried(self.data.n_columns()));
+        self.find_extremes(leaf);
+        self.draw_columns(random);
         self.tried.clear();
         match self.shape.cuts {
             Cuts::Best => self.try_best_cuts(leaf),
             _ => self.try_random_cuts(leaf, random),
         }
-        let best = self.tried.iter().max_by_key(|cut| cut.gain.to_bits())?;
+        let best = self
+            .tried
+            .iter()
+            .reduce(|best, cut| if cut.gain > best.gain * MARGIN { cut } else { best })?;
         (best.gain > 0.0).then(|| Cut { gain: best.gain * self.node.weight_unit, ..*best })
     }
 
     #[inline(always)]
-    fn find_varying(&mut self, leaf: usize) {
-        let ByRows { strips, per_row } = self.by_rows;
+    fn find_extremes(&mut self, leaf: usize) {
+        let ByRows { strips, per_row, .. } = self.by_rows;
         let rows = &self.order[self.leaves[leaf].clone()];
-        self.varying.resize(per_row * STRIP, 0);
-        let mut count = 0;
         for (index, extremes) in self.extremes.iter_mut().enumerate() {
             let (mut low, mut high, mut wrapped) = ([u8::MAX; STRIP], [0; STRIP], [0; STRIP]);
             for &row in rows {
@@ -221,23 +193,36 @@ impl<'a> Grower<'a> {
                 }
             }
             *extremes = [low, high, wrapped];
-            for lane in 0..(self.data.n_columns() - index * STRIP).min(STRIP) {
-                self.varying[count] = (index * STRIP + lane) as u32;
-                count += usize::from(extremes[0][lane] != extremes[1][lane]);
-            }
         }
-        self.varying.truncate(count);
+    }
+
+    /// Draws columns until enough of them vary in the node.
+    #[inline(always)]
+    fn draw_columns(&mut self, random: &mut Random) {
+        let (wanted, n_columns) = (self.shape.n_tried(self.columns.len()), self.columns.len());
+        let (mut found, mut drawn) = (0, 0);
+        while found < wanted && drawn < n_columns {
+            self.columns.swap(drawn, drawn + random.below(n_columns - drawn));
+            let column = self.columns[drawn] as usize;
+            let [low, high, _] = &self.extremes[column / STRIP];
+            self.columns.swap(found, drawn);
+            found += usize::from(low[column % STRIP] != high[column % STRIP]);
+            drawn += 1;
+        }
+        self.n_tried = found;
     }
 
     #[inline(always)]
     fn try_random_cuts(&mut self, leaf: usize, random: &mut Random) {
-        for &column in &self.varying {
+        self.tried.resize(self.n_tried, Cut::default());
+        for (cut, &column) in self.tried.iter_mut().zip(&self.columns) {
             let column = column as usize;
             let extreme = |kind: usize| self.extremes[column / STRIP][kind][column % STRIP];
             let span =
                 Span { low: extreme(0), high: extreme(2) - 1, has_missing: extreme(1) == MISSING };
-            let bins = &self.data.bins[column];
-            self.tried.push(random_cut::draw(column, bins, span, self.shape.cuts, random));
+            cut.column = column;
+            (cut.cut, cut.missing_left) =
+                random_cut::draw(self.by_rows.rulers.get(column), span, random);
         }
         let rows = &self.order[self.leaves[leaf].clone()];
         self.judge.judge(&mut self.tried, &self.node, rows, self.by_rows);
@@ -253,11 +238,11 @@ impl<'a> Grower<'a> {
             vectorised!(histogram.best_cut(column as usize, bins, node))
         };
         if rows.len() < PARALLEL_ROWS {
-            let columns = self.varying.iter();
+            let columns = self.columns[..self.n_tried].iter();
             self.tried.extend(columns.map(|&at| search(&mut self.histogram, &mut self.bins, at)));
         } else {
             let buffers = || (Histogram::new(), Vec::new());
-            let columns = self.varying.par_iter();
+            let columns = self.columns[..self.n_tried].par_iter();
             let cuts = columns.map_init(buffers, |own, &at| search(&mut own.0, &mut own.1, at));
             self.tried.par_extend(cuts);
         }

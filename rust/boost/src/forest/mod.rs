@@ -1,13 +1,16 @@
 //! Randomised forests, and the trees with several outputs that boosting shares with them.
 
 mod best_cut;
+mod by_rows;
 mod grower;
 mod node;
 mod random_cut;
 
 use rayon::prelude::*;
 
-pub(crate) use self::grower::{ByRows, Grower, Shape};
+pub(crate) use self::by_rows::ByRows;
+pub(crate) use self::grower::{Grower, Shape};
+pub(crate) use self::node::Targets;
 use crate::error::require;
 use crate::model::{Leaves, power_of_two_near};
 use crate::random::Random;
@@ -103,7 +106,7 @@ impl Forest {
         require(scale.is_finite(), "the targets are too large to add up")?;
         let weights: Vec<f32> = weights.iter().map(|&w| (w as f32).max(1e-30)).collect();
 
-        let by_rows = ByRows::new(sample.data);
+        let by_rows = ByRows::new(sample.data, cuts);
         let new_grower = || Grower::new(sample.data, &by_rows, &shape, baseline.len());
         let grow = |grower: &mut Grower, tree| {
             let draws = self.draws(tree, counted.len());
@@ -128,7 +131,7 @@ impl Forest {
 }
 
 /// The mean of each target, one scale for all, and the targets less the mean in that scale.
-fn standardise(sample: Sample, weights: &[f64], counted: &[u32]) -> (Vec<f64>, f64, Vec<f32>) {
+fn standardise(sample: Sample, weights: &[f64], counted: &[u32]) -> (Vec<f64>, f64, Targets) {
     let width = sample.n_targets();
     let of_row = |row: u32| &sample.targets[row as usize * width..][..width];
     let mut means = vec![0.0; width];
@@ -139,7 +142,7 @@ fn standardise(sample: Sample, weights: &[f64], counted: &[u32]) -> (Vec<f64>, f
     let deviations = counted.iter().flat_map(|&row| of_row(row).iter().zip(&means));
     let largest = deviations.map(|(target, mean)| (target - mean).abs()).fold(0.0, f64::max);
     let scale = if largest.is_finite() { power_of_two_near(largest) } else { largest };
-    let centred = sample.targets.iter().zip(means.iter().cycle());
-    let targets = centred.map(|(target, mean)| ((target - mean) / scale) as f32).collect();
+    let centred = |row: usize, output: usize| (of_row(row as u32)[output] - means[output]) / scale;
+    let targets = Targets::new(weights.len(), width, centred);
     (means, scale, targets)
 }

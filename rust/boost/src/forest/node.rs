@@ -1,5 +1,7 @@
 //! The rows of the node being split, laid out for the search of a cut.
 
+use rayon::prelude::*;
+
 /// Targets are padded to whole blocks, which the compiler turns into vectors.
 pub(super) const BLOCK: usize = 8;
 pub(super) type Block = [f32; BLOCK];
@@ -7,8 +9,41 @@ pub(super) type Block = [f32; BLOCK];
 /// A side with less than this share of the node's weight is lost in rounding.
 const LEAST_WEIGHT_SHARE: f32 = 1e-5;
 
+/// A later cut must beat an earlier one by this factor, so that rounding decides no tie.
+pub(super) const MARGIN: f32 = 1.0 + 1e-5;
+
+/// The targets of all rows, in single precision and in whole blocks.
+pub(crate) struct Targets {
+    blocks: Vec<Block>,
+    per_row: usize,
+}
+
+impl Targets {
+    /// `target(row, output)` should be near one in size.
+    pub fn new(
+        n_rows: usize,
+        n_outputs: usize,
+        target: impl Fn(usize, usize) -> f64 + Sync,
+    ) -> Self {
+        let per_row = n_outputs.div_ceil(BLOCK);
+        let mut blocks = vec![[0.0; BLOCK]; n_rows * per_row];
+        let rows = blocks.par_chunks_mut(per_row).enumerate().with_min_len(4096);
+        rows.for_each(|(row, blocks)| {
+            for (output, place) in blocks.as_flattened_mut()[..n_outputs].iter_mut().enumerate() {
+                *place = target(row, output) as f32;
+            }
+        });
+        Self { blocks, per_row }
+    }
+
+    #[inline(always)]
+    pub(super) fn row(&self, row: u32) -> &[Block] {
+        &self.blocks[row as usize * self.per_row..][..self.per_row]
+    }
+}
+
 /// A cut in one column, and by how much it lowers the squared error.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Cut {
     pub column: usize,
     pub cut: u8,
@@ -29,7 +64,6 @@ pub(super) struct Node {
     pub weight_unit: f32,
     total_weight: f32,
     least_weight: f32,
-    mean: Vec<Block>,
 }
 
 impl Node {
@@ -44,39 +78,30 @@ impl Node {
 
     /// Takes in `rows`, and tells whether their targets differ at all.
     #[inline(always)]
-    pub fn load(&mut self, rows: &[u32], targets: &[f32], weights: &[f32]) -> bool {
-        let (width, n_blocks) = (self.n_outputs, self.n_blocks());
+    pub fn load(&mut self, rows: &[u32], targets: &Targets, weights: &[f32]) -> bool {
+        let n_blocks = self.n_blocks();
+        let first = targets.row(rows[0]);
+        if rows[1..].iter().all(|&row| targets.row(row) == first) {
+            return false;
+        }
         self.load_weights(rows, weights);
-        self.deviations.resize(rows.len() * n_blocks, [0.0; BLOCK]);
-        self.mean.clear();
-        self.mean.resize(n_blocks, [0.0; BLOCK]);
-        let mut differs = false;
-        for (index, mean) in self.mean.iter_mut().enumerate() {
-            let block_of = |row: u32| {
-                padded(&targets[row as usize * width + index * BLOCK..], width - index * BLOCK)
-            };
-            // Measuring from one of the rows makes equal targets exactly zero.
-            let origin = block_of(rows[0]);
-            let (mut sum, mut size) = ([0.0; BLOCK], [0.0; BLOCK]);
-            let blocks = self.deviations.chunks_exact_mut(n_blocks);
-            for ((&row, weight), blocks) in rows.iter().zip(&self.weights).zip(blocks) {
-                let mut block = block_of(row);
-                for lane in 0..BLOCK {
-                    block[lane] = weight * (block[lane] - origin[lane]);
-                    sum[lane] += block[lane];
-                    size[lane] += block[lane].abs();
-                }
-                blocks[index] = block;
-            }
-            differs |= size != [0.0; BLOCK];
-            *mean = sum.map(|sum| sum / self.total_weight);
+        if self.deviations.len() < rows.len() * n_blocks {
+            self.deviations.resize(rows.len() * n_blocks, [0.0; BLOCK]);
         }
-        for (blocks, weight) in self.deviations.chunks_exact_mut(n_blocks).zip(&self.weights) {
-            for (block, &mean) in blocks.iter_mut().zip(&self.mean) {
-                *block = std::array::from_fn(|lane| block[lane] - weight * mean[lane]);
+        for (index, &origin) in first.iter().enumerate() {
+            // Measuring from one of the rows keeps the digits that set close targets apart.
+            let offset = |row| zip_lanes(targets.row(row)[index], origin, |a, b| a - b);
+            let mut sum = [0.0; BLOCK];
+            for (&row, weight) in rows.iter().zip(&self.weights) {
+                sum = zip_lanes(sum, offset(row), |sum, offset| sum + weight * offset);
+            }
+            let mean = zip_lanes(sum, [self.total_weight; BLOCK], |sum, weight| sum / weight);
+            for (place, (&row, weight)) in rows.iter().zip(&self.weights).enumerate() {
+                self.deviations[place * n_blocks + index] =
+                    zip_lanes(offset(row), mean, |offset, mean| weight * (offset - mean));
             }
         }
-        differs
+        true
     }
 
     #[inline(always)]
@@ -109,13 +134,11 @@ impl Node {
     }
 }
 
-/// The first `count` of `values`, or a block's worth, followed by zeros.
+/// Lane by lane. The plain loop is what the compiler reliably turns into one instruction.
 #[inline(always)]
-fn padded(values: &[f32], count: usize) -> Block {
-    let whole: Block = match values.first_chunk() {
-        Some(&whole) => whole,
-        None => std::array::from_fn(|lane| values.get(lane).copied().unwrap_or(0.0)),
-    };
-    let count = count.min(BLOCK) as u32;
-    std::array::from_fn(|lane| if (lane as u32) < count { whole[lane] } else { 0.0 })
+fn zip_lanes(mut first: Block, second: Block, combine: impl Fn(f32, f32) -> f32) -> Block {
+    for lane in 0..BLOCK {
+        first[lane] = combine(first[lane], second[lane]);
+    }
+    first
 }

@@ -1,7 +1,7 @@
 //! One random cut in each tried column, sixteen columns judged at a time.
 
-use super::Cuts;
-use super::grower::{ByRows, Span};
+use super::by_rows::ByRows;
+use super::grower::Span;
 use super::node::{BLOCK, Cut, Node};
 use crate::binning::Bins;
 use crate::random::Random;
@@ -13,32 +13,52 @@ type Lanes = [f32; LANES];
 /// Rows whose sides are worked out before any is added up, few enough to stay in the cache.
 const TILE_ROWS: usize = 128;
 
-/// A cut that leaves rows on both sides, in a column that varies.
+/// The steps of a [`Ruler`].
+const MARKS: usize = 512;
+
+/// A node that spans fewer marks draws among its bins instead.
+const LEAST_MARKS: u16 = 4;
+
+/// A column's range of values in even steps, so that a uniform value is drawn without a search.
+pub(super) struct Ruler {
+    /// The mark at the centre of each bin.
+    marks: [u16; 256],
+    /// The last bin whose centre is not past each mark.
+    bins: [u8; MARKS],
+}
+
+impl Ruler {
+    pub fn new(bins: &Bins) -> Self {
+        let mut ruler = Self { marks: [0; 256], bins: [0; MARKS] };
+        let Bins::Numbers { edges, range: [least, most] } = bins else { return ruler };
+        let share = |value: f64| ((value - least) / (most - least)).clamp(0.0, 1.0);
+        let (mut below, mut start) = (0.0, 0);
+        for (bin, above) in edges.iter().map(|&edge| share(edge)).chain([1.0]).enumerate() {
+            let mark = (((below + above) / 2.0 * MARKS as f64) as usize).max(start);
+            ruler.bins[start..mark].fill(bin.saturating_sub(1) as u8);
+            (ruler.marks[bin], below, start) = (mark as u16, above, mark);
+        }
+        ruler
+    }
+}
+
+/// A cut that leaves rows on both sides, in a column that varies, and any missing values' side.
 #[inline(always)]
-pub(super) fn draw(column: usize, bins: &Bins, span: Span, cuts: Cuts, random: &mut Random) -> Cut {
+pub(super) fn draw(ruler: Option<&Ruler>, span: Span, random: &mut Random) -> (u8, Option<bool>) {
     let Span { low, high, has_missing } = span;
     let missing_left = has_missing.then(|| random.below(2) == 0);
     let n_cuts = usize::from(high - low);
     if has_missing && random.below(n_cuts.min(8) + 1) == 0 {
-        return Cut { column, cut: Rule::ONLY_MISSING, missing_left: Some(false), gain: 0.0 };
+        return (Rule::ONLY_MISSING, Some(false));
     }
-    let offset = match bins {
-        Bins::Numbers { edges, range } if cuts == Cuts::RandomValue && n_cuts > 1 => {
-            let edge = |index: usize| edges.get(index).copied();
-            let centre = |bin: usize| {
-                let below = edge(bin.wrapping_sub(1)).unwrap_or(range[0]).max(range[0]);
-                below / 2.0 + edge(bin).unwrap_or(range[1]) / 2.0
-            };
-            let share = random.unit();
-            let value = centre(low.into()) * (1.0 - share) + centre(high.into()) * share;
-            // The edge nearest to the value.
-            let inner = &edges[usize::from(low)..usize::from(high)];
-            let above = inner.partition_point(|&edge| edge < value).clamp(1, n_cuts - 1);
-            above - usize::from(value - inner[above - 1] < inner[above] - value)
+    let ends = ruler.map(|it| (it, it.marks[usize::from(low)], it.marks[usize::from(high)]));
+    let cut = match ends {
+        Some((ruler, first, last)) if last - first >= LEAST_MARKS => {
+            ruler.bins[usize::from(first) + random.below((last - first).into())]
         }
-        _ => random.below(n_cuts),
+        _ => low + random.below(n_cuts) as u8,
     };
-    Cut { column, cut: low + offset as u8, missing_left, gain: 0.0 }
+    (cut, missing_left)
 }
 
 pub(super) struct Judge {
@@ -78,23 +98,28 @@ impl Judge {
             by_rows.pick(rows, &columns, &mut self.bins);
             let first = tile * TILE_ROWS;
             let row_weights = &node.weights[first..][..rows.len()];
-            for ((side, bins), weight) in self.sides.iter_mut().zip(&self.bins).zip(row_weights) {
+            for (side, bins) in self.sides.iter_mut().zip(&self.bins[..rows.len()]) {
                 for lane in 0..LANES {
                     let goes_right = bins[lane].wrapping_add(shifts[lane]) > limits[lane];
                     side[lane] = if goes_right { 1.0 } else { 0.0 };
-                    counts[lane] += side[lane];
-                    weights[lane] += side[lane] * weight;
                 }
             }
+            [counts, weights] = add_sides([counts, weights], &self.sides, row_weights);
             let deviations = &node.deviations[first * n_blocks..][..rows.len() * n_blocks];
-            for (index, stored) in self.sums.iter_mut().enumerate() {
-                let mut sums = *stored;
+            let sums = self.sums.as_flattened_mut().as_chunks_mut::<4>().0;
+            for (index, stored) in sums[..node.n_outputs.div_ceil(4)].iter_mut().enumerate() {
+                // Four named sums stay in registers; in a loop they become gathers and scatters.
+                let [mut a, mut b, mut c, mut d] = *stored;
                 for (side, blocks) in self.sides.iter().zip(deviations.chunks_exact(n_blocks)) {
-                    for (sum, deviation) in sums.iter_mut().zip(&blocks[index]) {
-                        *sum = std::array::from_fn(|lane| sum[lane] + side[lane] * deviation);
+                    let four = blocks.as_flattened().as_chunks::<4>().0[index];
+                    for lane in 0..LANES {
+                        a[lane] += side[lane] * four[0];
+                        b[lane] += side[lane] * four[1];
+                        c[lane] += side[lane] * four[2];
+                        d[lane] += side[lane] * four[3];
                     }
                 }
-                *stored = sums;
+                *stored = [a, b, c, d];
             }
         }
         let mut squares = [0.0; LANES];
@@ -103,4 +128,15 @@ impl Judge {
         }
         std::array::from_fn(|lane| node.gain(counts[lane], weights[lane], squares[lane]))
     }
+}
+
+#[inline(always)]
+fn add_sides([mut counts, mut total]: [Lanes; 2], sides: &[Lanes], weights: &[f32]) -> [Lanes; 2] {
+    for (side, weight) in sides.iter().zip(weights) {
+        for lane in 0..LANES {
+            counts[lane] += side[lane];
+            total[lane] += side[lane] * weight;
+        }
+    }
+    [counts, total]
 }

@@ -38,7 +38,8 @@ pub(super) fn best_split<const W: usize>(
         (criteria.unsplit(total), None, [0; 3]);
     for (place, &(_, bin)) in order.iter().enumerate() {
         sums = plus(sums, padded(cell(bin)));
-        let score = criteria.score::<W>(criteria.units.read(&sums[..W]), total) - criteria.noise * luck(place + 1, order.len());
+        let score = criteria.score::<W>(criteria.units.read(&sums[..W]), total)
+            - criteria.noise * luck(place + 1, order.len());
         if score > best_score * MARGIN {
             (best_score, best) = (score, Some((place + 1, sums)));
         }

@@ -25,8 +25,8 @@ pub(super) struct Wanted {
     pub is_kept: bool,
     /// For each column, whether it is tried; empty for all.
     pub tried: Vec<bool>,
-/// Decides which cuts are tried.
-pub random: Random,
+    /// Decides which cuts are tried.
+    pub random: Random,
 }
 
 pub(super) struct Job {
@@ -132,7 +132,9 @@ impl<const W: usize> Group<W> {
             let bins = &rows.data.bins[self.columns.clone()];
             let is_tried = |lane| wanted.tried.get(self.columns.start + lane) != Some(&false);
             let phase = wanted.random.fork(self.index).below(256);
-if let Some(mut best) = best_split(&histogram, bins, is_tried, phase, wanted.sums, criteria) {
+            if let Some(mut best) =
+                best_split(&histogram, bins, is_tried, phase, wanted.sums, criteria)
+            {
                 best.column += self.columns.start;
                 self.found.push((wanted.leaf, best));
             }

@@ -28,6 +28,10 @@ const TASK_COST: usize = 4000;
 /// A side's hessian must reach this share of the mean row's.
 const LEAST_HESSIAN: f64 = 1e-6;
 
+/// With negative weights the loss has no floor, and trees that chase noise run away. So a split
+/// must gain up to this many times what a random one does, by how much of the weight cancels.
+const HURDLE: f64 = 5.0;
+
 struct Leaf {
     sums: Sums,
     depth: usize,
@@ -38,7 +42,8 @@ struct Leaf {
 /// Grows trees with `W` words in a cell, keeping its histograms' memory between them.
 pub(crate) struct Grower<'a, const W: usize> {
     shape: &'a Shape,
-    settings: &'a Boosting, n_columns: usize,
+    settings: &'a Boosting,
+    n_columns: usize,
     groups: Vec<Group<W>>,
     leaves: Vec<Leaf>,
 }
@@ -59,13 +64,17 @@ impl<'a, const W: usize> Grower<'a, W> {
         progress: &Progress,
     ) -> Result<(Grown, Vec<Sums>)> {
         let [count, _, hessian, size] = units.read(&root[..W]);
-        let has_categories = rows.data.bins.contains(&Bins::Categories);
-let criteria = Criteria {
+        let needs_noise = W == 3 || rows.data.bins.contains(&Bins::Categories);
+        let noise = if needs_noise { rows.squared_gradients(units) / size } else { 0.0 };
+        let criteria = Criteria {
             units,
             min_rows: self.shape.min_leaf_rows as f64,
             min_hessian: (LEAST_HESSIAN * size / count).max(1.0),
             min_net_share: 0.5 * hessian / size,
-            l2: self.settings.l2 / units.hessian, max_cuts: self.settings.max_cuts, noise: if has_categories { rows.squared_gradients(units) / size } else { 0.0 },
+            l2: self.settings.l2 / units.hessian,
+            max_cuts: self.settings.max_cuts,
+            noise,
+            hurdle: HURDLE * noise * (1.0 - hessian / size).sqrt(),
         };
         self.groups.iter_mut().for_each(Group::restart);
         self.leaves = vec![Leaf { sums: root, depth: 0, is_kept: false, best: None }];

@@ -21,10 +21,12 @@ pub(super) struct Criteria {
     /// With weights of both signs, the share of a side's hessian that must not cancel.
     pub min_net_share: f64,
     pub l2: f64,
-/// About how many cuts are tried in a numeric column.
-pub max_cuts: usize,
-/// The score that a split gains on average if it is unrelated to the gradient.
-pub noise: f64,
+    /// About how many cuts are tried in a numeric column.
+    pub max_cuts: usize,
+    /// The score that a split gains on average if it is unrelated to the gradient.
+    pub noise: f64,
+    /// With weights of both signs, the gain that a split must exceed.
+    pub hurdle: f64,
 }
 
 impl Criteria {
@@ -42,9 +44,16 @@ impl Criteria {
                 & (W < 2 || hessian >= self.min_hessian)
                 & (W < 3 || hessian >= self.min_net_share * size)
         };
-        let (on_left, on_right) = (left[2] + self.l2, right[2] + self.l2);
-        let sum = left[1] * left[1] * on_right + right[1] * right[1] * on_left;
-        let score = sum / (on_left * on_right);
+        let score = if W < 3 {
+            let (on_left, on_right) = (left[2] + self.l2, right[2] + self.l2);
+            (left[1] * left[1] * on_right + right[1] * right[1] * on_left) / (on_left * on_right)
+        } else {
+            // Dividing by net hessians would reward a side for weights that cancel by chance.
+            let (on_left, on_right) = (left[3] + self.l2, right[3] + self.l2);
+            let excess = left[1] - left[2] * (total[1] / total[2]);
+            let gain = excess * excess * (on_left + on_right) / (on_left * on_right);
+            self.unsplit(total) + gain - self.hurdle
+        };
         if is_allowed(left) & is_allowed(right) { score } else { 0.0 }
     }
 }
@@ -69,7 +78,8 @@ impl Candidate {
 pub(super) fn best_split<const W: usize>(
     histogram: &Histogram<W>,
     bins: &[Bins],
-    is_tried: impl Fn(usize) -> bool, phase: usize,
+    is_tried: impl Fn(usize) -> bool,
+    phase: usize,
     total: Sums,
     criteria: &Criteria,
 ) -> Option<Candidate> {
@@ -80,9 +90,9 @@ pub(super) fn best_split<const W: usize>(
     let missing = &histogram.0[usize::from(MISSING)];
 
     let spacing = |bins: &Bins| (bins.len() / criteria.max_cuts).next_power_of_two();
-let masks = from_fn(|lane| bins.get(lane).map_or(usize::MAX, |bins| spacing(bins) - 1));
+    let masks = from_fn(|lane| bins.get(lane).map_or(usize::MAX, |bins| spacing(bins) - 1));
 
-// The winner so far: its lane, its cut, and whether the missing values go left.
+    // The winner so far: its lane, its cut, and whether the missing values go left.
     let (mut best_score, mut best) = (criteria.unsplit(total), None);
     for missing_left in [false, true] {
         if missing_left && numeric().all(|lane| missing[lane][0] == 0) {
@@ -126,20 +136,25 @@ fn scan<const W: usize>(
     lines: &[[[i64; W]; LANES]],
     start: [[i64; W]; LANES],
     total: [f64; 4],
-    criteria: Criteria, masks: [usize; LANES], phase: usize) -> ([f64; LANES], [usize; LANES]) {
+    criteria: Criteria,
+    masks: [usize; LANES],
+    phase: usize,
+) -> ([f64; LANES], [usize; LANES]) {
     let mut left: [[i64; LANES]; W] = from_fn(|word| from_fn(|lane| start[lane][word]));
     let (mut best, mut cuts) = ([0.0; LANES], [0; LANES]);
     let shared_mask = masks.into_iter().fold(usize::MAX, |shared, mask| shared & mask);
-for (bin, line) in lines.iter().enumerate() {
+    for (bin, line) in lines.iter().enumerate() {
         for lane in 0..LANES {
             for word in 0..W {
                 left[word][lane] = left[word][lane].wrapping_add(line[lane][word]);
             }
-            }
-let mismatch = if bin + 1 == lines.len() { 0 } else { bin ^ phase };
-if mismatch & shared_mask != 0 { continue; }
-for lane in 0..LANES {
-let sums: [i64; W] = from_fn(|word| left[word][lane]);
+        }
+        let mismatch = if bin + 1 == lines.len() { 0 } else { bin ^ phase };
+        if mismatch & shared_mask != 0 {
+            continue;
+        }
+        for lane in 0..LANES {
+            let sums: [i64; W] = from_fn(|word| left[word][lane]);
             let score = criteria.score::<W>(criteria.units.read(&sums), total);
             let is_better = (score > best[lane] * MARGIN) & (mismatch & masks[lane] == 0);
             best[lane] = if is_better { score } else { best[lane] };

@@ -209,15 +209,16 @@ impl<'a> Shards<'a> {
     }
 
     /// The sum of the squared gradients in the fitted rows' cells.
-pub fn squared_gradients(&self, units: Units) -> f64 {
-    let sum = |shard: &Shard| {
-        let gradient = |&row: &u16| units.read(&[shard.cells[usize::from(row) * self.words]])[1];
-        shard.fitted.order.iter().map(gradient).map(|gradient| gradient * gradient).sum()
-    };
-    self.shards.par_iter().map(sum).collect::<Vec<f64>>().iter().sum()
-}
+    pub fn squared_gradients(&self, units: Units) -> f64 {
+        let sum = |shard: &Shard| {
+            let gradient =
+                |&row: &u16| units.read(&[shard.cells[usize::from(row) * self.words]])[1];
+            shard.fitted.order.iter().map(gradient).map(|gradient| gradient * gradient).sum()
+        };
+        self.shards.par_iter().map(sum).collect::<Vec<f64>>().iter().sum()
+    }
 
-/// Sends the fitted rows down the new splits, and picks out the cells of `due` leaves.
+    /// Sends the fitted rows down the new splits, and picks out the cells of `due` leaves.
     pub fn split(&mut self, splits: &[Split], due: &[usize]) {
         self.shards.par_iter_mut().for_each(|shard| {
             shard.follow(splits, self.data);
