@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import os
 import sys
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -12,9 +13,10 @@ import click
 
 from votary.cli import describe
 from votary.cli.progress import progress_bar
-from votary.instances import find_instances
+from votary.instances import find_instances, read_instance
 from votary.model_file import load_selector
 from votary.scenario.spreadsheet import as_text
+from votary.selection import Selector
 
 
 @click.command()
@@ -38,7 +40,7 @@ def command(model: str, paths: tuple[Path, ...], explain: bool) -> None:
     exit_status = 0
     threads = ThreadPoolExecutor(os.cpu_count())
     click.get_current_context().call_on_close(lambda: threads.shutdown(cancel_futures=True))
-    measured = [threads.submit(selector.measure, path) for path in instances.values()]
+    measured = [threads.submit(_measure, selector, path) for path in instances.values()]
     with progress_bar("Selecting") as advance:
         for done, (name, future) in enumerate(zip(instances, measured, strict=True), 1):
             try:
@@ -52,3 +54,8 @@ def command(model: str, paths: tuple[Path, ...], explain: bool) -> None:
                 click.echo(f"{name}\n{selector.explain(attributes)}\n", err=True)
             advance(done, len(instances))
     sys.exit(exit_status)
+
+
+def _measure(selector: Selector, path: Path) -> Mapping[str, float]:
+    # Read even for a selector that needs no attributes, so that a bad file is reported.
+    return selector.measure(read_instance(path))

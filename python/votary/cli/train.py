@@ -65,7 +65,7 @@ def command(
             report = evaluate(scenario, selector=selector, progress=progress)
         selector.estimate = report.summary()
         selector.save(out)
-        click.echo(report.verdict)
+        click.echo(f"{report}\n")
     needs = len(selector.feature_names)
     click.echo(
         f"Saved {out}: it chooses among {len(selector.algorithms)} algorithms from "

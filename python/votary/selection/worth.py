@@ -14,7 +14,7 @@ from votary.scenario.table import PAR_FACTOR, Scenario, with_requirements
 Floats = NDArray[np.float64]
 
 # Attributes whose predictions beat chance by fewer standard errors carry no signal.
-_LEAST_SIGNAL = 1.5
+_LEAST_SIGNAL = 2.0
 
 # Before the evidence, attributes are taken to close this share of the gap, give or take as much.
 _USUAL_WORTH = 0.25

@@ -105,11 +105,11 @@ def _takes_three_algorithms(classifier: Any) -> bool:
 def _follows_the_cost_weights(classifier: Any) -> bool:
     # Either way round, one algorithm wins 60% of the time by a little, and loses by days.
     runtimes = np.where(np.arange(_INSTANCES)[:, None] % 5 < 3, [1.0, 1.5], [_CUTOFF, 1.0])
-    attributes = np.random.default_rng(0).normal(size=(_INSTANCES, 2))
-    unseen = np.random.default_rng(1).normal(size=(_INSTANCES, 2))
+    # Each value is shared by many instances, so no learner can get them all right.
+    attributes = (np.arange(_INSTANCES)[:, None] // [5, 20] % 2).astype(float)
     return all(
-        Selector([classifier]).fit(_scenario(attributes, table)).select_many(unseen).count(safe)
-        > _INSTANCES / 4
+        set(Selector([classifier]).fit(_scenario(attributes, table)).select_many(attributes))
+        == {safe}
         for table, safe in ((runtimes, "b"), (runtimes[:, ::-1], "a"))
     )
 

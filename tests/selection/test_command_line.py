@@ -1,0 +1,74 @@
+import csv
+from dataclasses import replace
+
+import pytest
+from click.testing import CliRunner
+
+import votary
+from selection import toys
+from votary.cli import main
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    toys.bands(70).write_aslib(tmp_path / "toy")
+    return tmp_path / "toy"
+
+
+@pytest.fixture
+def model(sizes, tmp_path):
+    votary.Selector().fit(replace(sizes, algorithms=("=a", "b"))).save(tmp_path / "model")
+    return tmp_path / "model"
+
+
+def test_train_prints_the_verdict_and_saves_the_estimate(folder, unseen, tmp_path):
+    result = run("train", folder, "--out", tmp_path / "model")
+    selector = votary.load(tmp_path / "model")
+    assert selector.estimate["verdict"] in result.stdout
+    assert toys.accuracy(selector, unseen) >= 0.95
+
+
+def test_train_takes_the_selectors_settings_and_can_skip_the_estimate(folder, tmp_path):
+    options = ["--no-estimate", "--exclude", "x1", "--seed", 4]
+    result = run("train", folder, "--out", tmp_path / "model", *options)
+    selector = votary.load(tmp_path / "model")
+    assert (selector.estimate, selector.exclude, selector.random_state) == (None, ("x1",), 4)
+    assert "3 of 4 attributes" in result.stdout
+
+
+def test_train_reports_a_folder_that_does_not_exist(folder, tmp_path):
+    result = run("train", folder, "--out", tmp_path / "absent" / "model")
+    assert (result.exit_code, result.stderr.count("\n")) == (1, 1)
+    assert "absent" in result.stderr
+
+
+def test_select_expands_folders_and_keeps_names_as_text(model, formulas):
+    result = run("select", model, formulas[0].parent)
+    picks = [[path.name, "'=a" if at < 20 else "b"] for at, path in enumerate(formulas)]
+    assert list(csv.reader(result.stdout.splitlines())) == [["instance", "algorithm"], *picks]
+    assert (result.exit_code, result.stderr) == (0, "")
+
+
+def test_select_reports_a_bad_file_goes_on_and_fails(model, formulas, tmp_path):
+    (tmp_path / "broken.xml").write_text("<instance")
+    result = run("select", model, tmp_path / "broken.xml", formulas[-1], "--explain")
+    assert (result.exit_code, result.stdout) == (1, "instance,algorithm\nchain-49.cnf,b\n")
+    assert "broken.xml" in result.stderr
+    assert "boosted trees" in result.stderr
+
+
+def test_select_reports_a_bad_file_even_if_it_measures_nothing(tmp_path):
+    votary.Selector().fit(toys.bands(30, costs=1000.0)).save(tmp_path / "model")
+    result = run("select", tmp_path / "model", tmp_path / "absent.cnf")
+    assert (result.exit_code, result.stdout) == (1, "instance,algorithm\n")
+
+
+def test_select_refuses_a_selector_whose_attributes_it_cannot_measure(selector, formulas, tmp_path):
+    selector.save(tmp_path / "model")
+    result = run("select", tmp_path / "model", formulas[0])
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "does not measure" in result.stderr
