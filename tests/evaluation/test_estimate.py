@@ -63,7 +63,8 @@ def test_no_gain_is_claimed_from_attributes_without_signal(seed):
 def test_a_fixed_schedule_is_advised_where_taking_turns_pays(seed):
     report = votary.evaluate(no_signal(seed, seconds=(2, 20)), random_state=seed)
     assert report.interval[0] <= 0
-    assert report.verdict.startswith("Use this fixed schedule: a")
+    assert "fixed schedule" in report.verdict
+    assert all(f"a{column} for" in " ".join(str(report).split()) for column in range(3))
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +25,7 @@ class FamilyResult:
     single_best: float
     pick: float
     scheduled: float | None
+    fixed: float | None
     virtual_best: float
 
 
@@ -59,23 +61,24 @@ class WrongPick:
 def by_family(
     scenario: Scenario, trial: Trial, baseline: Outcome, virtual_best: Outcome
 ) -> tuple[FamilyResult, ...]:
-    """Return each family's results, those where the pick matters most first."""
+    """Return each family's results, those where choosing matters most first."""
     present, codes = np.unique(family_codes(scenario)[trial.rows], return_inverse=True)
     every_name = sorted(set(scenario.families))
     names = [every_name[code] for code in present]
     sizes = np.bincount(codes)
 
-    def means(outcome: Outcome) -> list[float]:
-        values: list[float] = _as_given(
-            scenario, np.bincount(codes, outcome.score) / sizes
-        ).tolist()
-        return values
+    def means(outcome: Outcome | None) -> list[Any]:
+        if outcome is None:
+            return [None] * len(names)
+        return list(_as_given(scenario, np.bincount(codes, outcome.score) / sizes).tolist())
 
-    scheduled = [None] * len(names) if trial.scheduled is None else means(trial.scheduled)
-    columns = (means(baseline), means(trial.pick), scheduled, means(virtual_best))
+    columns = map(means, (baseline, trial.pick, trial.scheduled, trial.fixed, virtual_best))
     results = [FamilyResult(*row) for row in zip(names, sizes.tolist(), *columns, strict=True)]
-    results.sort(key=lambda r: -r.instances * (abs(r.single_best - r.pick)))
-    return tuple(results)
+    stakes = sum(
+        np.abs(np.bincount(codes, outcome.score - baseline.score))
+        for outcome in (trial.pick, trial.scheduled or trial.pick, virtual_best)
+    )
+    return tuple(results[family] for family in np.argsort(-stakes, kind="stable"))
 
 
 def by_algorithm(scenario: Scenario, trial: Trial) -> tuple[AlgorithmWorth, ...]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import math
 import re
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import matplotlib
@@ -14,6 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullLocator
 from numpy.typing import NDArray
 
+from votary.evaluation.outcomes import Outcome
 from votary.evaluation.wording import LABELS, number
 
 if TYPE_CHECKING:
@@ -43,7 +45,7 @@ def cactus(report: Report) -> str:
     else:
         costs = {name: o.seconds[o.solved] for name, o in report.outcomes.items()}
         # Time is won on the hard instances, which the many easy ones would squeeze aside.
-        start = max(_shortest(report, report.cutoff), report.cutoff / 1e3)
+        start = _shortest([best], report.cutoff, least_share=1e-3)
         grid = np.geomspace(start, report.cutoff, _RESOLUTION)
         axes.set(xlabel="instances solved", ylabel="seconds per instance", yscale="log")
     for name, cost in costs.items():
@@ -51,7 +53,7 @@ def cactus(report: Report) -> str:
         style = _DASHES.get(name, "-")
         axes.plot(within, grid, style, color=COLOURS[name], label=LABELS[name], linewidth=1.6)
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
-    axes.legend(frameon=False, loc="upper left")
+    axes.legend(frameon=False, loc="best")
     return _svg(axes, "cactus")
 
 
@@ -63,7 +65,7 @@ def scatter(report: Report, shown: str) -> str:
         low, high = min(x.min(), y.min()), max(x.max(), y.max())
         unit, kept = "quality", _distinct(x, y)
     else:
-        low, high = _shortest(report, report.cutoff), _UNSOLVED * report.cutoff
+        low, high = _shortest(pair, report.cutoff, least_share=1e-5), _UNSOLVED * report.cutoff
         x, y = (np.where(o.solved, np.maximum(o.seconds, low), high) for o in pair)
         unit, kept = "seconds", _distinct(np.log(x), np.log(y))
         axes.set(xscale="log", yscale="log")
@@ -77,9 +79,10 @@ def scatter(report: Report, shown: str) -> str:
     return _svg(axes, "scatter")
 
 
-def _shortest(report: Report, cutoff: float) -> float:
-    """Return where the time axis starts: below that, the differences do not matter."""
-    return float(np.clip(report.outcomes["virtual_best"].seconds.min(), cutoff / 1e5, cutoff / 10))
+def _shortest(outcomes: Iterable[Outcome], cutoff: float, least_share: float) -> float:
+    """Return where a time axis starts."""
+    fastest = min(outcome.seconds.min() for outcome in outcomes)
+    return float(np.clip(fastest, least_share * cutoff, cutoff / 10))
 
 
 def _decades(low: float, high: float) -> list[float]:

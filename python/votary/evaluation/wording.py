@@ -26,6 +26,7 @@ _HELD_OUT = {
     "paper": "On held-out instances",
 }
 _FEW_INSTANCES = 50
+_TURNS_IN_A_SENTENCE = 3
 _WIDTH = 88
 
 
@@ -57,19 +58,27 @@ def rows(report: Report) -> dict[str, Figures]:
     return {name: figures for name, figures in found.items() if figures is not None}
 
 
-def schedule(report: Report) -> str:
-    """Write out the fixed schedule."""
-    return ", then ".join(f"{name} for {number(time)} s" for name, time in report.fixed_schedule)
+def turns(report: Report) -> list[str]:
+    """Write out each turn of the fixed schedule."""
+    return [f"{name} for {number(seconds)} s" for name, seconds in report.fixed_schedule]
 
 
 def verdict(report: Report) -> str:
     """Say what to use."""
+    if report.choice == "fixed":
+        if lists_turns(report):
+            return f"Use a fixed schedule of {len(report.fixed_schedule)} turns."
+        return f"Use this fixed schedule: {', then '.join(turns(report))}."
     return {
         "baseline": f"Use the single best algorithm, {report.single_best}.",
-        "fixed": f"Use this fixed schedule: {schedule(report)}.",
         "pick": "Use the selector's pick.",
         "scheduled": "Use the selector with its schedule.",
     }[report.choice]
+
+
+def lists_turns(report: Report) -> bool:
+    """Tell whether the verdict is a schedule too long for its one sentence."""
+    return report.choice == "fixed" and len(report.fixed_schedule) > _TURNS_IN_A_SENTENCE
 
 
 def reasons(report: Report) -> list[str]:
@@ -78,23 +87,29 @@ def reasons(report: Report) -> list[str]:
         said = [_why_not(report)]
     else:
         chosen = getattr(report, report.choice)
-        said = [f"{_HELD_OUT[report.split]}, it {_gain(report, chosen, report.single_best)}."]
+        rival = f"against always running {report.single_best}"
+        said = [f"{_HELD_OUT[report.split]}, it {_gain(report, chosen)}, {rival}."]
+        if report.cutoff is not None:
+            said.append(f"In PAR10, it {_closed(chosen)}.")
+    if report.default not in (None, report.single_best):
+        subject = "the single best" if report.choice == "baseline" else "it"
+        gain = _gain(report, report.against_default[report.choice])
+        said.append(f"Against the default, {report.default}, {subject} {gain}.")
     if report.choice == "fixed" and report.n_attributes:
         said.append("Choosing by the attributes did not clearly do better.")
-    if report.default not in (None, report.single_best):
-        gain = _gain(
-            report, report.against_default[report.choice], f"the default, {report.default}"
-        )
-        said.append(f"{'That one' if report.choice == 'baseline' else 'It'} {gain}.")
     return said
 
 
-def _gain(report: Report, figures: Figures, rival: str) -> str:
+def _closed(figures: Figures) -> str:
+    return (
+        f"closed {percent(figures.closed_gap)} of the gap to a perfect choice "
+        f"(95% interval: {span(figures.interval)})"
+    )
+
+
+def _gain(report: Report, figures: Figures) -> str:
     if figures.time_saved is None or figures.time_saved_interval is None:
-        return (
-            f"closed {percent(figures.closed_gap)} of the gap to a perfect choice "
-            f"(95% interval: {span(figures.interval)}), against always running {rival}"
-        )
+        return _closed(figures)
     time = f"saved {percent(figures.time_saved)} of the time"
     interval = figures.time_saved_interval
     if figures.time_saved < 0:
@@ -103,8 +118,7 @@ def _gain(report: Report, figures: Figures, rival: str) -> str:
     unit = "instances" if report.tests == report.instances else "tests"
     return (
         f"{time} (95% interval: {span(interval)}) and solved "
-        f"{extra if figures.extra_solved else 'as many'} of the {report.tests:,} {unit}, "
-        f"against always running {rival}"
+        f"{extra if figures.extra_solved else 'as many'} of the {report.tests:,} {unit}"
     )
 
 
@@ -119,9 +133,8 @@ def _why_not(report: Report) -> str:
         return f"{_HELD_OUT[report.split]}, the selector did no better."
     more = "families" if report.resampled == "family" else "instances"
     return (
-        f"{_HELD_OUT[report.split]}, the selector closed {percent(best.closed_gap)} of the gap to "
-        f"a perfect choice, but that could be chance (95% interval: {span(best.interval)}). "
-        f"More {more} would settle it."
+        f"{_HELD_OUT[report.split]}, the selector {_closed(best)}. That could be chance; "
+        f"more {more} would settle it."
     )
 
 
@@ -131,7 +144,8 @@ def caveats(report: Report) -> list[str]:
     if report.split != "family" and report.n_families < ENOUGH_FAMILIES:
         said.append(
             f"With only {families}, instances were tested after training on their relatives, so "
-            "this says nothing about problems of a new kind."
+            "this says nothing about problems of a new kind. Families come from folders, from "
+            "the first word of each name, or from a table's family column."
         )
     elif report.split != "family":
         said.append(
@@ -168,9 +182,10 @@ def outline(report: Report) -> str:
 def plain_text(report: Report) -> str:
     """Return the verdict, its reasons, the table of figures and the caveats."""
     heading = f"{report.scenario}: {outline(report)}"
+    listed = [f"{n:4}. {turn}" for n, turn in enumerate(turns(report), 1) if lists_turns(report)]
     blocks = (
         _wrapped(heading),
-        "\n".join(map(_wrapped, [verdict(report), " ".join(reasons(report))])),
+        "\n".join(map(_wrapped, [verdict(report), *listed, " ".join(reasons(report))])),
         _table(report),
         "\n".join(map(_wrapped, caveats(report))),
     )
