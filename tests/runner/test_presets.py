@@ -242,3 +242,14 @@ def test_gecode_is_given_what_a_cpmpy_model_means(data):
     for sense, best in (("minimize", min), ("maximize", max)):
         found = solve_model(cp.Model(constraint, **{sense: objective}), "gecode", {})
         assert (objective.value() if found else None) == best(feasible, default=None)
+
+
+def test_gecode_keeps_to_a_capacity_that_is_a_variable():
+    installed("gecode", {})
+    import cpmpy as cp
+
+    starts, ends, capacity = cp.intvar(0, 9, shape=3), cp.intvar(0, 9, shape=3), cp.intvar(0, 9)
+    tasks = cp.Cumulative(starts, [3, 2, 2], ends, [3, 1, 2], capacity)
+    model = cp.Model(tasks, minimize=cp.max(ends) + 2 * capacity)
+    assert solve_model(model, "gecode", {})
+    assert (ends.value().max(), capacity.value()) == (5, 3)

@@ -29,7 +29,9 @@ def test_a_byte_order_mark_and_crlf_change_nothing(tmp_path):
 
 def test_a_mapping_may_be_the_whole_file_or_its_table():
     table = {"a": {"preset": "ace"}}
-    assert read_solvers(table) == read_solvers({"solvers": table})
+    assert (
+        read_solvers(table) == read_solvers({"solvers": table}) == read_solvers(read_solvers(table))
+    )
     assert list(read_solvers({"solvers": {"preset": "ace"}})) == ["solvers"]
 
 

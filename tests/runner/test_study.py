@@ -138,6 +138,18 @@ def test_crashes_are_run_again_only_when_asked(instances, out, calls):
         assert len(calls.take()) == made
 
 
+def test_a_solver_that_finds_the_disk_full_has_not_crashed(instances, out, tmp_path):
+    full = tmp_path / "full"
+    full.touch()
+    fail = f"[ -e {full} ] && echo 'write: No space left on device' && exit 1"
+    solvers = {"a": shell(f'case "$0" in *p001*) {fail};; esac; exit 10')}
+    with pytest.raises(OSError, match=r"p001\.cnf: No space left"):
+        run(instances, solvers, cutoff=9, out=out)
+    assert Study(out).summary().statuses == {"a": {"solved": 2}}
+    full.unlink()
+    assert run(instances, solvers, cutoff=9, out=out).summary().statuses == {"a": {"solved": 3}}
+
+
 def test_instances_left_out_are_reported_and_come_back(instances, out, calls, caplog):
     solvers = {"a": calls.solver("a")}
     run(instances, solvers, cutoff=9, out=out)

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from runner.fakes import configuration, is_gone, python, recorded_pids, shell, wait_until
-from votary.runner import run_one
+from votary.runner import run_one, supervision
 from votary.runner.supervisor import GRACE
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs a subreaper")
@@ -153,6 +153,32 @@ def test_a_killed_supervisor_takes_its_solver_along_and_is_replaced(cnf, tmp_pat
         os.kill(psutil.Process(solver).ppid(), signal.SIGKILL)
         assert running.result().solved
     wait_until(lambda: is_gone(solver) and is_gone(child))
+
+
+@pytest.fixture
+def without_linux_features(monkeypatch):
+    """Supervisors that do as on macOS: no subreaper, and no list of children in /proc."""
+
+    def python_command(module, scratch):
+        code = "from votary.runner import process_tree as t, supervisor as s\n"
+        code += "t._prctl, t._LISTS_CHILDREN = None, False; s.main()"
+        return [sys.executable, "-c", code, scratch]
+
+    supervision.close_idle_supervisors()
+    monkeypatch.setattr(supervision, "python_command", python_command)
+    yield
+    supervision.close_idle_supervisors()
+
+
+@pytest.mark.usefixtures("without_linux_features")
+def test_without_a_subreaper_the_group_and_the_descendants_seen_are_ended(cnf):
+    code = BURN + "if os.fork(): sys.exit(os.wait())\n"
+    code += "os.setsid(); print(os.getpid(), flush=True); burn(60)"
+    detached = run(python(code), cnf, cutoff=0.3)
+    assert (detached.status, detached.cpu > 0.2) == ("timeout", True)
+    left = run(shell("sleep 60 & echo $!; exit 10"), cnf)
+    assert left.solved
+    wait_until(lambda: is_gone(int(detached.output)) and is_gone(int(left.output)), 20)
 
 
 def test_the_environment_is_that_of_the_moment(cnf, monkeypatch):

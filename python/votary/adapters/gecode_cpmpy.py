@@ -26,7 +26,8 @@ _RELATIONS = {"==": "eq", "!=": "ne", "<=": "le", "<": "lt", ">=": "ge", ">": "g
 _ARITHMETIC = {"mul": "int_times", "div": "int_div", "mod": "int_mod", "abs": "int_abs"}
 _EXTREMA = {"min": "array_int_minimum", "max": "array_int_maximum"}
 _LINEAR = frozenset({"sum", "wsum", "sub"})
-_WHOLE = {"alldifferent", "circuit", "element", "indomain", "table", *_ARITHMETIC, *_EXTREMA}
+_WHOLE = {"alldifferent", "circuit", "cumulative", "element", "indomain", "table"}
+_WHOLE |= {*_ARITHMETIC, *_EXTREMA}
 
 
 class FlatZinc:
@@ -59,6 +60,12 @@ class FlatZinc:
             self._call("all_different_int", self._integers(arguments), note=self._strength)
         elif name == "circuit":
             self._call("gecode_circuit", 0, self._integers(arguments))
+        elif name == "cumulative":
+            starts, lengths, *ends, heights, capacity = arguments
+            for start, length, end in zip(starts, lengths, ends[0] if ends else (), strict=False):
+                self._call("int_plus", *map(self.integer, (start, length, end)))
+            tasks = map(self._integers, (starts, lengths, heights))
+            self._call("cumulatives", *tasks, self.integer(capacity))
         elif name == "indomain":
             values = _array(sorted(set(map(int, arguments[1]))))[1:-1]
             self._call("set_in", self.integer(arguments[0]), f"{{{values}}}")

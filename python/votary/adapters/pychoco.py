@@ -97,5 +97,6 @@ PRESET = Preset(
     check=lambda parameters: check_options(parameters, _OPTIONS),
     require=_require,
     command=lambda parameters, job: loader_command("pychoco", parameters, job),
+    patterns={"unsupported": "is not supported|UnsupportedOperationException"},
     cpmpy_solver=lambda model, parameters: (_solver_class()(model, parameters), {}),
 )

@@ -39,6 +39,8 @@ def _pairs(context: click.Context, option: click.Parameter, texts: Sequence[str]
         if not equals:
             raise click.BadParameter(f"{text!r} is not NAME=VALUE, such as queue=short")
         name = name.replace("-", "_")
+        if name in ("cutoff", "folder", "jobs", "memory"):
+            raise click.BadParameter(f"{name} is set by an option of its own")
         if name in ("job_extra_directives", "job_script_prologue", "worker_extra_args"):
             pairs.setdefault(name, []).append(value)
         else:
@@ -170,7 +172,10 @@ def _executor(
         with dask_executor(scheduler) as executor:
             yield executor
     elif slurm:
-        with slurm_executor(slurm, settings["cutoff"], settings["memory"], options) as executor:
+        limits = {name: settings[name] for name in ("cutoff", "memory")}
+        with slurm_executor(
+            slurm, folder=settings["out"] / "slurm", **limits, **options
+        ) as executor:
             yield executor
     else:
         yield None

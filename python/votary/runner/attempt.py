@@ -20,6 +20,7 @@ from votary.runner.transcript import EXIT_ANSWERS
 UNSUPPORTED = "unsupported instance"
 
 _OUT_OF_MEMORY = re.compile(r"MemoryError|bad_alloc|[Oo]ut of memory|[Hh]eap memory exhausted")
+_FULL_DISK = re.compile("No space left on device|Disk quota exceeded")
 # A solver that keeps the time itself stops a little before we would.
 _OWN_LIMIT = 0.9
 
@@ -82,6 +83,8 @@ def attempt(
     except ValueError as error:
         return Outcome(limits=limits, status="crash", cause="damaged instance", log=str(error))
     outcome = _judge(measurement, instance, limits)
+    if outcome.status == "crash" and (full := _FULL_DISK.search(outcome.log)):
+        raise OSError(f"{configuration.name} on {instance.files[-1]}: {full[0]}")
     if whole:
         return replace(outcome, solution=measurement.statement.solution, output=output)
     return outcome

@@ -21,4 +21,6 @@ def read_families(path: Path) -> dict[str, str]:
     for place, name, value in zip(columns.places.tolist(), names, given, strict=True):
         if name and value and families.setdefault(name, value) != value:
             raise sheet.error(place, f"{name!r} is in the family {families[name]!r} already")
+    if not families:
+        raise ValueError(f"{path}: no row gives both an instance and its family")
     return families

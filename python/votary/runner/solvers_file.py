@@ -7,6 +7,7 @@ import math
 import os
 import sys
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -76,6 +77,9 @@ def _configurations(tables: object, folder: Path) -> dict[str, Configuration]:
 
 
 def _expand(name: str, table: object, folder: Path) -> Iterator[Configuration]:
+    if isinstance(table, Configuration):
+        yield replace(table, name=name)
+        return
     try:
         settings = _checked(name, table)
     except ValueError as error:

@@ -68,9 +68,10 @@ class _Watch:
         )
 
     def kill(self) -> None:
+        self.tree.signal(signal.SIGKILL)
         while self.tree.reap():
-            self.tree.signal(signal.SIGKILL)
             time.sleep(0.001)
+            self.tree.signal(signal.SIGKILL)
 
     def _follow(self) -> Stop | None:
         """Wait for the command to end, or return the limit that it has passed."""
