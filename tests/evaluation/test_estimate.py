@@ -150,6 +150,7 @@ def test_a_wrong_argument_is_named(arguments, message):
         votary.evaluate(learnable(), **arguments)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 @settings(max_examples=25)
 @given(scenarios(min_instances=2, max_instances=10))

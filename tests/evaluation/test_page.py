@@ -66,6 +66,7 @@ def test_the_verdict_comes_before_every_section(hostile, html):
     assert html.count("<svg") == 2
 
 
+@pytest.mark.slow
 def test_a_browser_fits_the_page_to_a_phone(html, tmp_path):
     browser = shutil.which("chromium") or pytest.skip("needs chromium")
     (tmp_path / "report.html").write_text(html, encoding="utf-8")

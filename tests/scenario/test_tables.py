@@ -119,6 +119,8 @@ def test_other_ways_to_state_the_same_runs(read, table):
         ("instance;a;b\np;1,234;7\n", "line 2: in '1,234', ',' may mark decimals or thousands"),
         ("instance;a;b\np;1.234;7\n", "--decimal"),
         ("problem,instance,a,b\nbibd,1,2,3\nqueens,1,4,5\n", "line 3: .* need different names"),
+        ("model,data,solver,time\nq,8,a,1\nq,9,a,2\n", "one model differ in 'data'"),
+        ("instance,solver,cores,time\nq,a,1,9\nq,a,8,2\n", "one instance differ in 'cores'"),
         ("instance,algorithm,runtime\n", "there are no runs"),
         ("", "no table found"),
     ],
@@ -138,6 +140,17 @@ def test_a_missing_run_can_count_as_unsolved_or_drop_its_instance(read, caplog):
     assert read(table, missing="unsolved").scores.tolist() == SCORES
     assert read(table, missing="drop").instances == ("queens-8",)
     assert caplog.text.count("no run of 'gecode' on 'café-2'") == 2
+
+
+def test_repeats_may_differ_in_other_columns(read):
+    table = "instance,solver,seed,host,time\np,a,1,x,1\np,a,2,y,3\n"
+    assert read(table).runtimes.tolist() == [[2]]
+    table = "instance,solver,memory,time\np,a,51,1\np,a,52,3\nq,a,70,4\n"
+    assert read(table).runtimes.tolist() == [[2], [4]]
+
+
+def test_a_column_of_times_is_not_taken_for_the_instances(read):
+    assert read("Puzzle,model,dual\np,1.5,2\n").algorithms == ("dual", "model")
 
 
 def test_an_algorithm_named_like_a_summary_is_kept(read):

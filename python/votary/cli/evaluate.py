@@ -10,7 +10,7 @@ import click
 
 from votary.cli.progress import progress_bar
 from votary.cli.scenario_options import scenario_options
-from votary.selection.selector import PANELS
+from votary.cli.selector_options import selector_options
 
 if TYPE_CHECKING:
     from votary.scenario import Scenario
@@ -24,23 +24,7 @@ if TYPE_CHECKING:
     help="What to hold out; by default whole families, where there are five or more.",
 )
 @click.option("--default", metavar="ALGORITHM", help="The algorithm in use today, to compare with.")
-@click.option("--panel", type=click.Choice(PANELS), default="default", help="Who votes.")
-@click.option(
-    "--exclude",
-    multiple=True,
-    metavar="NAME",
-    help="An attribute or group to leave out; may be repeated.",
-)
-@click.option(
-    "--tie-break",
-    type=click.Choice(["name", "nodes"]),
-    default="name",
-    help="For the paper's panels: which of equally fast algorithms counts as the best.",
-)
-@click.option("--seed", "random_state", type=int, default=0, help="Decides every random draw.")
-@click.option(
-    "--jobs", "n_jobs", type=click.IntRange(min=1), help="Threads; by default one per core."
-)
+@selector_options
 @click.option("--json", "as_json", is_flag=True, help="Print every figure as JSON.")
 @click.option(
     "--report",

@@ -28,7 +28,7 @@ def evaluate(
     *,
     selector: Selector | None = None,
     default: str | None = None,
-    random_state: int = 0,
+    random_state: int | None = None,
     progress: Callable[[int, int], None] | None = None,
     **options: Any,
 ) -> Report:
@@ -45,8 +45,9 @@ def evaluate(
         Its settings are used for each fit; it is left as it is.
     default : str, optional
         The algorithm in use today, to compare with as well as the single best.
-    random_state : int
-        Seeds the split and the intervals, and the selectors unless one is given.
+    random_state : int, optional
+        Seeds the split and the intervals, and the selectors unless one is given. By default it is
+        that selector's seed, or 0.
     progress : callable, optional
         Called with the selectors fitted and their total.
     **options
@@ -60,6 +61,8 @@ def evaluate(
         )
     if selector is not None and options:
         raise TypeError(f"give a selector or {listing(list(options))}, not both")
+    if random_state is None:
+        random_state = 0 if selector is None else selector.random_state or 0
     settings = Selector(random_state=random_state, **options) if selector is None else selector
     split, rng = choose_split(scenario, split), np.random.default_rng(random_state % 2**32)
     partitions = SPLITS[split](scenario, rng)

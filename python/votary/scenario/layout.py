@@ -46,6 +46,8 @@ class Layout:
         instance = vocabulary.find(sheet.header, vocabulary.INSTANCE)
         if instance is None and sheet.header[0]:
             instance = vocabulary.find(sheet.header, vocabulary.INSTANCE_FALLBACKS)
+            if instance is not None and _holds_fractions(sheet, sheet.header.index(instance)):
+                instance = None
         if instance is None:
             _check_first_column(sheet)
             instance = sheet.header[0] or "instance"
@@ -112,10 +114,14 @@ def _check_first_column(sheet: Sheet) -> None:
             f"{sheet.source}: no header found; the first row should name the columns, "
             "starting with 'instance'"
         )
-    top = (sheet.to_text(cell) for _, cells in islice(sheet.blocks(), 1) for cell in cells[:, 0])
     other = vocabulary.find(sheet.header[:1], vocabulary.ALGORITHM + vocabulary.FAMILY)
-    if other or any(map(_FRACTION.fullmatch, top)):
+    if other or _holds_fractions(sheet, 0):
         raise ValueError(f"{sheet.source}: there is no column 'instance'")
+
+
+def _holds_fractions(sheet: Sheet, column: int) -> bool:
+    top = (cell for _, cells in islice(sheet.blocks(), 1) for cell in cells[:, column])
+    return any(_FRACTION.fullmatch(sheet.to_text(cell)) for cell in top)
 
 
 def _is_number(cell: object, words: Mapping[str, float]) -> bool:

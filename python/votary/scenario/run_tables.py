@@ -69,7 +69,29 @@ def _read_long(
     if rival is not None:
         algorithms = _qualified(algorithms, columns.text[rival])
     counts = np.where(np.isinf(numbers[nodes]), np.nan, numbers[nodes]) if nodes else None
-    return Runs(columns.text[layout.instance], algorithms, values, counts), cutoff
+    runs = Runs(columns.text[layout.instance], algorithms, values, counts)
+    _check_repeats(layout, runs, [name for name in rest if name not in text + numeric])
+    return runs, cutoff
+
+
+def _check_repeats(layout: Layout, runs: Runs, ignored: list[str]) -> None:
+    """Refuse to take rows for repeats if an ignored column looks like a setting or a data file."""
+    if not ignored or vocabulary.find(ignored, vocabulary.REPEAT):
+        return
+    pairs = runs.instances.codes * len(runs.algorithms.names) + runs.algorithms.codes
+    most_repeats = np.unique(pairs, return_counts=True)[1].max(initial=0)
+    if most_repeats < 2:
+        return
+    surely_instances = vocabulary.key(layout.instance) in vocabulary.INSTANCE
+    for name, labels in layout.sheet.read(ignored, []).text.items():
+        triples = pairs * len(labels.names) + labels.codes[: len(pairs)]
+        like_a_setting = len(labels.names) <= most_repeats
+        if (like_a_setting or not surely_instances) and len(np.unique(triples)) == len(pairs):
+            raise ValueError(
+                f"{layout.sheet.source}: runs of one algorithm on one {layout.instance} differ in "
+                f"{name!r}. Make it part of the algorithm's or the instance's name; or, if they "
+                "are repeats of one run, name that column 'repeat'"
+            )
 
 
 def _read_wide(layout: Layout, options: RunOptions, facts: Facts) -> tuple[Runs, float | None]:

@@ -14,7 +14,7 @@ FAMILY = ("family", "problemclass", "problem")
 FOLD = ("fold",)
 CUTOFF = ("cutoff", "timelimit")
 NODES = ("nodes",)
-REPEAT = ("repetition", "repeat", "run", "seed")
+REPEAT = ("repetition", "repeat", "rep", "run", "runid", "trial", "iteration", "seed", "randomseed")
 MEASURING_TIME = ("measuringtime",)
 RUNTIME = tuple(
     name + unit

@@ -17,6 +17,7 @@ from votary.selection.paper import members
 from votary.selection.paper.discretising import find_edges
 from votary.selection.paper.examples import Examples, information, purity
 from votary.selection.paper.j48 import pessimistic_errors
+from votary.testing.members import check_member
 
 each_member = pytest.mark.parametrize("name", members("paper", 0))
 
@@ -47,6 +48,11 @@ def test_a_member_learns_a_simple_rule(name, n_classes):
 
 
 @each_member
+def test_a_member_passes_the_public_battery(name):
+    check_member(member(name))
+
+
+@each_member
 @pytest.mark.parametrize("heavy", [0, 1])
 def test_weights_decide_between_equal_rows(name, heavy):
     values = np.repeat([[0.0, 1], [1, 0]], 60, axis=0)
@@ -66,7 +72,7 @@ def test_rows_of_no_weight_change_nothing(name):
     )
 
 
-@pytest.mark.parametrize("name", ["BayesNet", "J48", "J48graft", "NBTree", "OneR", "PART", "IBk"])
+@pytest.mark.parametrize("name", ["BayesNet", "J48", "J48graft", "NBTree", "PART", "IBk"])
 def test_a_weight_counts_as_repeats(name):
     values, labels = sample(0, 150, 3, noise=0.3)
     weights, (new, _) = np.arange(150) % 3 + 1, sample(1)

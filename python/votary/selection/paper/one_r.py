@@ -7,11 +7,11 @@ import numpy as np
 from votary.selection.paper.examples import Examples, Floats, Ints, midpoints
 from votary.selection.paper.member import Member
 
-_LEAST_MAJORITY = 6.0
+_LEAST_MAJORITY = 6
 
 
 class OneR(Member):
-    """An interval ends once its commonest class weighs six, and another class takes over."""
+    """An interval ends once its commonest class weighs six mean examples and another takes over."""
 
     def _learn(self, examples: Examples) -> None:
         rules = [_intervals(examples, column) for column in examples.values.T]
@@ -27,10 +27,10 @@ def _intervals(examples: Examples, column: Floats) -> tuple[float, Floats, Ints]
     levels, codes = np.unique(column, return_inverse=True)
     weights = examples.tally(codes, len(levels))
     leaders, starts = weights.argmax(axis=1).tolist(), [0]
-    bucket = [0.0] * examples.n_classes
+    bucket, least = [0.0] * examples.n_classes, _LEAST_MAJORITY * examples.weights.mean()
     for level, added in enumerate(weights.tolist()):
         most = max(bucket)
-        if most >= _LEAST_MAJORITY and bucket[leaders[level]] < most:
+        if most >= least and bucket[leaders[level]] < most:
             starts.append(level)
             bucket = added
         else:
