@@ -138,7 +138,8 @@ def test_measuring_leaves_the_model_unchanged():
 
 
 def test_an_empty_model_has_defined_values():
-    assert set(votary.features(cp_model.CpModel()).values()) == {0.0}
+    values = votary.features(cp_model.CpModel())
+    assert [name for name, value in values.items() if value != 0] == ["sac_exact"]
 
 
 @pytest.mark.parametrize("name", ["m.pb", "m.pb.txt", "m.pbtxt", "M.PB"])

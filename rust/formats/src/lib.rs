@@ -2,6 +2,7 @@
 
 mod array;
 mod compression;
+pub mod cpmpy;
 mod cpsat;
 mod cursor;
 mod dimacs;

@@ -1,5 +1,7 @@
 //! `votary._core.features`.
 
+mod cpmpy;
+
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -62,6 +64,7 @@ fn primal_edges<'py>(
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("VERSION", VERSION)?;
+    module.add_class::<cpmpy::CpmpyDocument>()?;
     module.add_function(wrap_pyfunction!(groups, module)?)?;
     module.add_function(wrap_pyfunction!(measure, module)?)?;
     module.add_function(wrap_pyfunction!(primal_edges, module)?)

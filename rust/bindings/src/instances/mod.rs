@@ -21,6 +21,12 @@ impl PyInstance {
     }
 }
 
+impl From<Instance> for PyInstance {
+    fn from(instance: Instance) -> Self {
+        Self(instance)
+    }
+}
+
 impl From<Model> for PyInstance {
     fn from(model: Model) -> Self {
         Self(model.into())
