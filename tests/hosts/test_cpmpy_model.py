@@ -47,7 +47,7 @@ CONSTRAINTS = {
     "cp.AllEqual(x)": "allequal",
     "cp.AllEqualExceptN(x, [0])": None,
     "cp.Circuit(x)": "circuit",
-    "cp.Inverse(x[:2], b[:2])": "channel",
+    "cp.Inverse(x[:2], x[1:])": "channel",
     "cp.Precedence(x, [1, 2])": "precedence",
     "cp.Table(x[:2], [[0, 1], [2, 0], [9, 9]])": "table",
     "cp.ShortTable(x, [[0, '*', 1], [2, 0, '*']])": "table",
