@@ -3,6 +3,7 @@
 use borsh::{BorshDeserialize, BorshSerialize};
 use rayon::prelude::*;
 
+use super::groups::Groups;
 use crate::matrix::{Matrix, least, moments, spaced};
 
 /// Bounds the cubic work of the Gaussian process, and the time of a pick.
@@ -17,7 +18,8 @@ pub(crate) struct Landmarks {
     /// What each attribute's code is multiplied by, at most one.
     stretch: Vec<f32>,
     points: Matrix<u8>,
-    /// How many instances each stands for.
+    /// The instances that each stands for, and how many they are.
+    pub groups: Groups,
     pub counts: Vec<f32>,
     /// Their mean losses.
     pub losses: Matrix<f32>,
@@ -40,17 +42,18 @@ impl Landmarks {
 
         let nearest = |row| {
             let known = chosen.binary_search_by_key(&all.row(row), |&mark| all.row(mark));
-            known.unwrap_or_else(|_| least(&distances(&points, all.row(row))))
+            known.unwrap_or_else(|_| least(&distances(&points, all.row(row)))) as u32
         };
         let rows = (0..all.height()).into_par_iter().with_min_len(64);
-        let nearest: Vec<usize> = rows.map(nearest).collect();
+        let nearest: Vec<u32> = rows.map(nearest).collect();
         let mut counts = vec![0.0; chosen.len()];
-        nearest.iter().for_each(|&mark| counts[mark] += 1.0);
+        nearest.iter().for_each(|&mark| counts[mark as usize] += 1.0);
         let mut means = losses.take(&chosen).map(|_| 0.0);
         for (row, &mark) in nearest.iter().enumerate() {
-            losses.add_row(row, 1.0 / counts[mark], means.row_mut(mark));
+            losses.add_row(row, 1.0 / counts[mark as usize], means.row_mut(mark as usize));
         }
-        Self { stretch, points, counts, losses: means }
+        let groups = Groups::new(&nearest, chosen.len(), 0.5);
+        Self { stretch, points, groups, counts, losses: means }
     }
 
     pub fn len(&self) -> usize {
@@ -71,8 +74,10 @@ impl Landmarks {
         (0..self.len()).into_par_iter().with_min_len(32).map(row).collect()
     }
 
-    pub fn is_sound(&self, n_attributes: usize, n_algorithms: usize) -> bool {
+    pub fn is_sound(&self, n_instances: usize, n_attributes: usize, n_algorithms: usize) -> bool {
         self.len() > 0
+            && self.groups.is_sound(self.len(), n_instances)
+            && self.counts.iter().all(|&count| count >= 1.0)
             && self.stretch.len() == n_attributes
             && self.points.is(self.len(), n_attributes.next_multiple_of(STRIP))
             && self.losses.is(self.len(), n_algorithms)

@@ -1,6 +1,7 @@
 //! The members of the default panel. Each estimates every algorithm's loss.
 
 mod forest;
+mod groups;
 mod landmarks;
 mod neighbours;
 mod process;
@@ -114,9 +115,10 @@ impl Members {
     /// Training instances like this one, some repeated, with weights that add up to one.
     pub fn similar(&self, codes: &[u8]) -> Vec<(usize, f32)> {
         let mut similar = Vec::with_capacity(8 * GROUPING_TREES);
-        for forest in [&self.contrast, &self.hardness] {
-            forest.visit_similar(codes, |instance, weight| similar.push((instance, weight / 2.0)));
-        }
+        let mut keep = |instance, weight: f32| similar.push((instance, weight / 3.0));
+        self.contrast.visit_similar(codes, &mut keep);
+        self.hardness.visit_similar(codes, &mut keep);
+        self.neighbours.visit_similar(&self.landmarks, &self.landmarks.distances(codes), keep);
         similar
     }
 
@@ -135,7 +137,7 @@ impl Members {
             && self.hardness.is_sound(n_instances, n_attributes)
             && self.ranking.is_sound(n_attributes, n_algorithms)
             && self.boosted.is_sound(n_attributes, n_algorithms)
-            && self.landmarks.is_sound(n_attributes, n_algorithms)
+            && self.landmarks.is_sound(n_instances, n_attributes, n_algorithms)
             && self.process.is_sound(self.landmarks.len(), n_algorithms)
     }
 }

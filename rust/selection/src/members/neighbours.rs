@@ -6,7 +6,7 @@ use super::landmarks::Landmarks;
 
 #[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
 pub(crate) struct Neighbours {
-    /// The weight falls by a factor of e over this many instances.
+    /// About how many instances have a say.
     reach: f32,
     /// Few training instances are further than this from their nearest neighbour.
     far: f32,
@@ -30,22 +30,22 @@ impl Neighbours {
 
     /// Adds the mean losses of the nearest instances to `expected`.
     pub fn predict(&self, landmarks: &Landmarks, distances: &[f32], expected: &mut [f32]) {
-        // Distances are not negative, so their bits sort as they do.
-        let key = |(distance, mark): (&f32, u64)| u64::from(distance.to_bits()) << 32 | mark;
-        let mut keys: Vec<u64> = distances.iter().zip(0..).map(key).collect();
-        let count = ((3.0 * self.reach) as usize).clamp(1, keys.len());
-        keys.select_nth_unstable(count - 1);
-        keys[..count].sort_unstable();
-        let mut left = 1.0;
-        let weigh = |&key: &u64| {
-            let mark = key as u32 as usize;
-            let weight = left * (1.0 - (-landmarks.counts[mark] / self.reach).exp());
-            left -= weight;
-            (mark, weight)
-        };
-        let weights: Vec<_> = keys[..count].iter().map(weigh).collect();
-        for (mark, weight) in weights {
-            landmarks.losses.add_row(mark, weight / (1.0 - left), expected);
+        for (mark, weight) in nearest(landmarks, distances, self.reach) {
+            landmarks.losses.add_row(mark, weight, expected);
+        }
+    }
+
+    /// Calls `visit` with the very nearest instances and their weights, which add up to one.
+    pub fn visit_similar(
+        &self,
+        landmarks: &Landmarks,
+        distances: &[f32],
+        mut visit: impl FnMut(usize, f32),
+    ) {
+        // A schedule hedges anyway, so it can afford a narrower view than a pick.
+        for (mark, weight) in nearest(landmarks, distances, self.reach / 2.0) {
+            let instances = landmarks.groups.of(mark);
+            instances.iter().for_each(|&x| visit(x as usize, weight / instances.len() as f32));
         }
     }
 
@@ -53,4 +53,26 @@ impl Neighbours {
     pub fn remoteness(&self, distances: &[f32]) -> f32 {
         distances.iter().copied().fold(f32::MAX, f32::min) / self.far.max(1.0)
     }
+}
+
+/// The nearest landmarks, with weights that add up to one and fall by e every `reach` instances.
+fn nearest(landmarks: &Landmarks, distances: &[f32], reach: f32) -> Vec<(usize, f32)> {
+    let reach = reach.clamp(0.1, 1e4);
+    // Distances are not negative, so their bits sort as they do.
+    let key = |(distance, mark): (&f32, u64)| u64::from(distance.to_bits()) << 32 | mark;
+    let mut keys: Vec<u64> = distances.iter().zip(0..).map(key).collect();
+    let count = ((3.0 * reach) as usize).clamp(1, keys.len());
+    keys.select_nth_unstable(count - 1);
+    keys[..count].sort_unstable();
+    let (mut weights, mut left) = (Vec::with_capacity(count), 1.0);
+    for mark in keys[..count].iter().map(|&key| key as u32 as usize) {
+        let weight = left * (1.0 - (-landmarks.counts[mark] / reach).exp());
+        weights.push((mark, weight));
+        left -= weight;
+        if left < 0.05 {
+            break;
+        }
+    }
+    weights.iter_mut().for_each(|(_, weight)| *weight /= 1.0 - left);
+    weights
 }

@@ -4,7 +4,7 @@ use super::Slice;
 use crate::matrix::{LANES, Matrix, spaced};
 
 /// The weight of all training instances together, beside the similar ones.
-const PRIOR: f32 = 0.1;
+const PRIOR: f32 = 0.15;
 
 /// Each instance also appears as a harder relative, on which every algorithm is slower by one
 /// factor. That lets easy instances, which are most of any study, teach about hard ones.
