@@ -1,5 +1,6 @@
 """Small instances, and solvers that behave as a test tells them to."""
 
+import json
 import sys
 import textwrap
 import time
@@ -52,8 +53,6 @@ def write_instances(folder, count, start=0):
 
 
 def write_solvers(path, **tables):
-    import json
-
     sections = (
         f"[solvers.{name}]\n" + "".join(f"{k} = {json.dumps(v)}\n" for k, v in table.items())
         for name, table in tables.items()

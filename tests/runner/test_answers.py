@@ -32,7 +32,8 @@ def read(*chunks, flatzinc=False, **patterns):
         ("exit 20", "solved", "unsatisfiable", ""),
         ("echo 's UNSATISFIABLE'; exit 1", "solved", "unsatisfiable", ""),
         ("exit 0", "crash", None, "no answer"),
-        ("echo 's UNKNOWN'", "crash", None, "no answer"),
+        ("echo 's UNKNOWN'", "timeout", None, "gave up"),
+        ("echo 's UNKNOWN'; exit 1", "crash", None, "exit status 1"),
         ("echo 'c s SATISFIABLE'", "crash", None, "no answer"),
         ("echo ------------; echo ============", "crash", None, "no answer"),
         ("exit 3", "crash", None, "exit status 3"),
@@ -78,6 +79,7 @@ def test_a_users_patterns_give_the_answer_in_place_of_the_exit_status(cnf):
     assert not judge("exit 10", cnf, solved="^Done").solved
 
 
+@pytest.mark.slow
 def test_a_flood_of_bytes_that_are_not_text_leaves_the_answer_and_a_short_log(cnf, out):
     code = r"""
     for block in [b'\xff\xfe' * 500_000] * 50 + [b'\nc \x80\x00 chatter' * 50_000] * 50:

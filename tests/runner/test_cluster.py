@@ -14,6 +14,7 @@ from runner.fakes import is_gone, recorded_pids, shell, wait_until, write_solver
 from votary.runner import Study
 
 pytest.importorskip("distributed")
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")

@@ -58,6 +58,7 @@ def test_a_signal_keeps_finished_runs_and_ends_the_solvers(instances, out, tmp_p
     assert calls.take() == ["a p002.cnf"]
 
 
+@pytest.mark.slow
 def test_kills_at_random_moments_leave_the_runs_of_an_undisturbed_study(tmp_path, out):
     instances = write_instances(tmp_path / "instances", 30)
     script = 'sleep 0.02; head -1 "$0"; case "$0" in *7.cnf) exit 1;; esac; exit 10'
@@ -75,6 +76,7 @@ def test_kills_at_random_moments_leave_the_runs_of_an_undisturbed_study(tmp_path
     assert results(out) == results(tmp_path / "undisturbed")
 
 
+@pytest.mark.slow
 def test_a_full_disk_stops_with_a_message_and_resumes(tmp_path, out):
     instances = write_instances(tmp_path / "instances", 40)
     wordy = shell("head -c 4000 /dev/zero | tr '\\0' c; exit 10")

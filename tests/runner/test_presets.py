@@ -15,6 +15,8 @@ from votary.adapters.cpmpy import solve_model
 from votary.runner import Configuration, run, run_one
 from votary.runner.instance_file import InstanceFile
 
+pytestmark = pytest.mark.slow
+
 FLATZINC = """var 1..5: x :: output_var; var 1..5: y :: output_var; var 2..10: total :: output_var;
 constraint int_ne(x, y); constraint int_lin_eq([1, 1, -1], [x, y, total], 0);
 solve minimize total;"""

@@ -1,6 +1,5 @@
 """What a study stores, and what a repeated command runs."""
 
-import logging
 import os
 import sqlite3
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -326,12 +325,11 @@ def test_senseless_settings_are_refused(cnf, out, wrong):
         run(cnf, {"a": shell("exit 10")}, out=out, **{"cutoff": 1, **wrong})
 
 
-def test_a_study_of_format_1_opens_and_resumes(tmp_path, out, caplog):
+def test_a_study_of_format_1_opens_and_resumes(tmp_path, out):
     out.mkdir()
     with closing(sqlite3.connect(out / "study.sqlite")) as database:
         database.executescript(Path(__file__).with_name("study-1.sql").read_text())
-    with caplog.at_level(logging.ERROR):
-        scenario = Study(out).scenario()
+    scenario = Study(out).scenario()
     assert scenario.algorithms == ("quick", "slow")
     assert scenario.families == ("mine", "yours")
     assert scenario.solved.tolist() == [[True, False], [True, True]]

@@ -71,6 +71,7 @@ def test_an_answer_after_the_cutoff_is_too_late(cnf):
     assert (outcome.status, outcome.answer) == ("timeout", "satisfiable")
 
 
+@pytest.mark.slow
 def test_a_solver_that_ignores_sigterm_is_killed_after_the_grace(cnf):
     outcome = run(shell("trap '' TERM; echo $$; exec sleep 60"), cnf, cutoff=0.2)
     assert outcome.status == "timeout"

@@ -155,8 +155,8 @@ def _status(
         return "crash", UNSUPPORTED
     ended_well = exit_status == 0 or exit_status in EXIT_ANSWERS
     near_cutoff = max(seconds, measurement.wall) >= _OWN_LIMIT * limits.cutoff
-    if ended_well and (unproved or near_cutoff):
-        return "timeout", "" if near_cutoff else "stopped before the proof"
+    if ended_well and (unproved or said.gave_up or near_cutoff):
+        return "timeout", "" if near_cutoff else "gave up before the cutoff"
     if exit_status < 0:
         return "crash", f"signal {-exit_status} ({signal.strsignal(-exit_status)})"
     return "crash", f"exit status {exit_status}" if exit_status else "no answer"

@@ -11,6 +11,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from votary.attributes import GROUPS, VERSION
 from votary.runner import database
 from votary.runner.attempt import attempt
 from votary.runner.dispatch import Dispatcher
@@ -155,8 +156,6 @@ def _store_trials(store: Store, trials: Sequence[Trial], files: Mapping[str, Ins
 
 
 def _measure(store: Store, dispatcher: Dispatcher, show: Progress) -> None:
-    from votary.attributes import GROUPS, VERSION
-
     keys = store.unmeasured(VERSION, GROUPS)
     done: set[int] = set()
 

@@ -28,7 +28,12 @@ _FIGURES = {
     b"d NODES ": "nodes",
     b"%%%mzn-stat: nodes=": "nodes",
 }
-_STARTS = b"|".join(map(re.escape, [*_ANSWERS, *_FIGURES, b"s UNSUPPORTED", b"v ", b"v\t"]))
+_EXCUSES = {
+    b"s UNKNOWN": "gave up",
+    b"=====UNKNOWN=====": "gave up",
+    b"s UNSUPPORTED": "unsupported",
+}
+_STARTS = b"|".join(map(re.escape, [*_ANSWERS, *_FIGURES, *_EXCUSES, b"v ", b"v\t"]))
 # Starting with a line feed, and not with ^, lets the search skip from line to line.
 _LINE = re.compile(rb"\n(" + _STARTS + rb")([^\n]*)")
 _NUMBER = re.compile(rb"\s*([-+]?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)(?![^\s;])")
@@ -47,6 +52,7 @@ class Statement:
     answer: Answer | None
     objective: float | None
     nodes: int | None
+    gave_up: bool
     unsupported: bool
     solution: str
     log: str
@@ -111,6 +117,7 @@ class Transcript:
             answer=answer,
             objective=self._figures.get("objective"),
             nodes=int(nodes) if 0 <= nodes < 2**63 else None,
+            gave_up="gave up" in self._matched,
             unsupported="unsupported" in self._matched,
             solution=self._solution.decode(errors="replace").strip() if whole else "",
             log=_COLOUR.sub(b"", self._head + gap + self._tail).decode(errors="replace"),
@@ -147,8 +154,8 @@ class Transcript:
         elif start in _FIGURES:
             if _FIGURES[start] not in self._patterns:
                 self._read_figure(_FIGURES[start], rest)
-        elif start not in _ANSWERS:
-            self._matched.add("unsupported")
+        elif start in _EXCUSES:
+            self._matched.add(_EXCUSES[start])
         # A remark may follow an "s" line, but a longer rule of dashes is no FlatZinc marker.
         elif not (rest[:1] if start.startswith(b"s ") else rest).strip():
             self._said = _ANSWERS[start]
