@@ -1,9 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from boosting.tables import friedman, rmse
 from numpy.testing import assert_array_equal
 
+from boosting.tables import friedman, rmse
 from votary import BoostedClassifier, BoostedRegressor
 from votary.boosting import ForestRegressor
 

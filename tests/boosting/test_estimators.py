@@ -6,13 +6,13 @@ from contextlib import contextmanager
 
 import numpy as np
 import pytest
-from boosting.tables import friedman, rmse, signal
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
+from boosting.tables import friedman, rmse, signal
 from votary import BoostedClassifier, BoostedRegressor
 from votary.boosting import ForestClassifier, ForestRegressor
 

@@ -7,10 +7,10 @@ import time
 
 import numpy as np
 import pytest
-from boosting import tables
-from boosting.tables import REGRESSION_LOSSES, friedman, rmse
 from numpy.testing import assert_allclose, assert_array_equal
 
+from boosting import tables
+from boosting.tables import REGRESSION_LOSSES, friedman, rmse
 from votary import BoostedClassifier, BoostedRegressor
 from votary.boosting import ForestRegressor
 
@@ -198,6 +198,7 @@ def test_the_thread_count_changes_no_bit(loss):
     assert len({getattr(m, "predict_proba", m.predict)(X).tobytes() for m in models}) == 1
 
 
+@pytest.mark.slow
 def test_every_instruction_set_gives_the_same_bits():
     code = """
 import hashlib
@@ -236,6 +237,7 @@ def test_a_forked_child_can_fit_after_its_parent():
 
 
 @on_linux
+@pytest.mark.slow
 def test_a_wide_table_takes_memory_in_proportion():
     code = """
 import re
@@ -251,6 +253,7 @@ print((peak() - before) * 1024 / X.nbytes)
 
 @on_linux
 @pytest.mark.parametrize("kind", ["BoostedRegressor", "ForestRegressor"])
+@pytest.mark.slow
 def test_ctrl_c_stops_a_long_fit(kind):
     code = f"""
 import signal, numpy as np

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from boosting.tables import REGRESSION_LOSSES, friedman
 from numpy.testing import assert_allclose
 from scipy.special import expit
 
 import votary
+from boosting.tables import REGRESSION_LOSSES, friedman
 from votary import BoostedClassifier, BoostedRegressor, Loss
 from votary.testing.losses import check_loss
 

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from boosting.tables import friedman, rmse
 from numpy.testing import assert_allclose
 from sklearn import ensemble
 from sklearn.metrics import log_loss
 
+from boosting.tables import friedman, rmse
 from votary import BoostedClassifier, BoostedRegressor
 from votary.boosting import ForestRegressor
 

@@ -137,7 +137,9 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _keep(self, arguments: dict[str, Any]) -> None:
         """Store the arguments of ``__init__`` unchanged, as scikit-learn requires."""
-        vars(self).update((name, value) for name, value in arguments.items() if name != "self")
+        for name, value in arguments.items():
+            if name != "self":
+                setattr(self, name, value)
 
     def _checked_y(self, y: ArrayLike) -> NDArray[Any]:
         raise NotImplementedError

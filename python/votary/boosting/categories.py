@@ -42,6 +42,7 @@ def as_label(value: Any) -> Label | None:
 
 def _factorize(column: Any) -> tuple[Codes, list[Label | None]]:
     """Return the distinct labels of a column, and each row's place among them."""
+    values: Any
     if hasattr(column, "cat") and hasattr(column, "iloc"):
         places, values = column.array.codes, [*column.array.categories.tolist(), None]
     elif (array := np.asarray(column)).dtype.kind in "biuf":

@@ -103,7 +103,8 @@ class Columns:
         cls, source: Source, declared: Iterable[Any] | None, outcomes: Outcomes
     ) -> tuple[Columns, Floats]:
         """Return the columns of a training table, and its floats."""
-        categories, encoded, means = {}, {}, []
+        categories, encoded = {}, {}
+        means: list[Floats] = []
         for place in sorted({*source.text_columns(), *_places(declared, source)}):
             learned, codes = Categories.learn(source.column(place))
             categories[place], own_means = learned.with_means(codes, outcomes)
@@ -122,7 +123,8 @@ class Columns:
                 f"X has {source.shape[1]} features, but {estimator} is expecting "
                 f"{self.count} features as input"
             )
-        encoded, means = {}, []
+        encoded = {}
+        means: list[Floats] = []
         for place, categories in self.categories.items():
             codes = categories.codes(source.column(place))
             encoded[place] = categories.as_column(codes)

@@ -45,10 +45,10 @@ def best_steps(
             def excess(distance: Vector) -> Vector:
                 moved = prediction + np.repeat(turn * downhill * distance, sizes)
                 slope = downhill * np.add.reduceat(weight * gradient(y, moved), starts)
-                return turn * (slope - level)
+                return np.asarray(turn * (slope - level))
 
             start = turn * (-np.abs(at_zero) - level)
-            return turn * downhill * _first_zero(excess, start, reach, flat / 2)
+            return np.asarray(turn * downhill * _first_zero(excess, start, reach, flat / 2))
 
         near, far = crossing(-flat), crossing(flat)
     steps = np.where(np.isnan(far), near, (near + far) / 2)

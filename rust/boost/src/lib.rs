@@ -1,4 +1,4 @@
-//! Histogram gradient boosting and randomised forests.
+#![doc = include_str!("../README.md")]
 
 mod binning;
 mod boosting;

@@ -88,6 +88,18 @@ pub(crate) fn to_float(value: i64) -> f64 {
     f64::from_bits(ROUNDER.to_bits().wrapping_add(value as u64)) - ROUNDER
 }
 
+/// As [`prefetch`], but not into the first-level cache.
+#[inline(always)]
+pub(crate) fn prefetch_far<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 CPU has the instruction, and it never faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
 /// Asks for the cache line at `address`, which need not be valid.
 #[inline(always)]
 pub(crate) fn prefetch<T>(address: *const T) {

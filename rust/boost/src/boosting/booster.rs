@@ -72,7 +72,7 @@ impl<'a> Booster<'a> {
         let Self { settings, data, shape, .. } = self;
         let n_outputs = self.baseline.len();
         let mut rows = Shards::new(data, W);
-        let mut grower = Grower::<W>::new(data.n_columns(), shape, settings);
+        let mut grower = Grower::<W>::new(&data.bins, shape, settings);
         let by_rows = settings.shared_trees.map(|cuts| ByRows::new(data, cuts));
         let mut shared = by_rows.as_ref().map(|it| forest::Grower::new(data, it, shape, n_outputs));
         for round in 0..=settings.n_rounds {

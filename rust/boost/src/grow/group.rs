@@ -7,9 +7,10 @@ use rayon::prelude::*;
 
 use super::Shards;
 use super::cells::Sums;
-use super::histogram::Histogram;
+use super::histogram::{Batch, Histogram};
 use super::search::{Candidate, Criteria, best_split};
 use super::shard::{MOST_ROWS, Shard};
+use crate::binning::Bins;
 use crate::random::Random;
 
 /// The most histograms that a task fills in one pass over its shards.
@@ -39,6 +40,8 @@ pub(super) struct Job {
 pub(super) struct Group<const W: usize> {
     index: usize,
     columns: Range<usize>,
+    /// The most bins of any of the columns.
+    n_bins: usize,
     /// By leaf.
     kept: Vec<Option<Box<Histogram<W>>>>,
     spare: Mutex<Vec<Box<Histogram<W>>>>,
@@ -47,8 +50,16 @@ pub(super) struct Group<const W: usize> {
 }
 
 impl<const W: usize> Group<W> {
-    pub fn new(index: usize, columns: Range<usize>) -> Self {
-        Self { index, columns, kept: Vec::new(), spare: Mutex::default(), found: Vec::new() }
+    pub fn new(index: usize, columns: Range<usize>, bins: &[Bins]) -> Self {
+        let n_bins = bins[columns.clone()].iter().map(Bins::len).max().unwrap_or(0);
+        Self {
+            index,
+            columns,
+            n_bins,
+            kept: Vec::new(),
+            spare: Mutex::default(),
+            found: Vec::new(),
+        }
     }
 
     /// Lets go of the histograms of the last tree.
@@ -73,7 +84,7 @@ impl<const W: usize> Group<W> {
             for (job, histogram) in jobs.iter().zip(built.drain(..)) {
                 if let Some((mother, sister)) = &job.derived {
                     let mut rest = self.kept[*mother].take().expect("the mother was kept");
-                    rest.subtract(&histogram);
+                    rest.subtract(&histogram, self.n_bins);
                     self.search(sister, rest, rows, criteria);
                 }
                 self.search(&job.built, histogram, rows, criteria);
@@ -89,12 +100,23 @@ impl<const W: usize> Group<W> {
         out: &mut Vec<Box<Histogram<W>>>,
     ) {
         out.extend(jobs.iter().map(|_| self.empty_histogram()));
-        for block in shards.chunks(MOST_ROWS / shards[0].rows.len()) {
+        let per_block = MOST_ROWS / shards[0].rows.len();
+        for (block, next) in shards.chunks(per_block).zip(1..) {
+            let next = shards.get(next * per_block).filter(|_| per_block == 1);
+            let mut upcoming = next.map_or(&[][..], |shard| shard.group_bins(self.index));
+            // Each leaf fetches its share, if the rows are dense enough to need most cache lines.
+            let n_rows: usize =
+                jobs.iter().map(|job| block[0].fitted.leaf(job.built.leaf).len()).sum();
+            let per_row =
+                Some(upcoming.len().div_ceil(n_rows.max(1))).filter(|&it| it <= 8).unwrap_or(0);
             for ((job, histogram), index) in jobs.iter().zip(&mut *out).zip(first..) {
                 for shard in block {
                     let (bins, rows) =
                         (shard.group_bins(self.index), shard.fitted.leaf(job.built.leaf));
-                    histogram.add_rows(self.columns.len(), bins, rows, shard.picked(index));
+                    let share;
+                    (share, upcoming) = upcoming.split_at(upcoming.len().min(rows.len() * per_row));
+                    let batch = Batch { bins, rows, cells: shard.picked(index), upcoming: share };
+                    histogram.add_rows(self.columns.len(), batch);
                 }
             }
         }
@@ -114,7 +136,7 @@ impl<const W: usize> Group<W> {
             part
         });
         let merged = parts.reduce_with(|mut all, part| {
-            all.iter_mut().zip(&part).for_each(|(all, part)| all.add(part));
+            all.iter_mut().zip(&part).for_each(|(all, part)| all.add(part, self.n_bins));
             self.spare.lock().unwrap_or_else(PoisonError::into_inner).extend(part);
             all
         });
@@ -150,7 +172,7 @@ impl<const W: usize> Group<W> {
     fn empty_histogram(&self) -> Box<Histogram<W>> {
         let spare = self.spare.lock().unwrap_or_else(PoisonError::into_inner).pop();
         spare.map_or_else(Histogram::new, |mut histogram| {
-            histogram.clear();
+            histogram.clear(self.n_bins);
             histogram
         })
     }

@@ -49,9 +49,10 @@ pub(crate) struct Grower<'a, const W: usize> {
 }
 
 impl<'a, const W: usize> Grower<'a, W> {
-    pub fn new(n_columns: usize, shape: &'a Shape, settings: &'a Boosting) -> Self {
+    pub fn new(bins: &[Bins], shape: &'a Shape, settings: &'a Boosting) -> Self {
+        let n_columns = bins.len();
         let groups = groups_of(n_columns).enumerate();
-        let groups = groups.map(|(index, columns)| Group::new(index, columns)).collect();
+        let groups = groups.map(|(index, columns)| Group::new(index, columns, bins)).collect();
         Self { shape, settings, n_columns, groups, leaves: Vec::new() }
     }
 

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use crate::simd::{prefetch, vectorised};
+use crate::binning::MISSING;
+use crate::simd::{prefetch, prefetch_far, vectorised};
 
 /// The most columns in a group. Their histograms fit in the first-level cache.
 pub(super) const LANES: usize = 8;
@@ -16,41 +17,69 @@ pub(super) fn groups_of(n_columns: usize) -> impl ExactSizeIterator<Item = Range
     (0..count).map(move |group| group * n_columns / count..(group + 1) * n_columns / count)
 }
 
+/// Rows of one leaf in one shard.
+#[derive(Clone, Copy)]
+pub(super) struct Batch<'a> {
+    /// Of all the shard's rows, in this group.
+    pub bins: &'a [[u8; LANES]],
+    pub rows: &'a [u16],
+    /// One for each of `rows`.
+    pub cells: &'a [i64],
+    /// The next shard's bins. Fetching them in order meanwhile is far cheaper than waiting for
+    /// them one by one later.
+    pub upcoming: &'a [[u8; LANES]],
+}
+
 /// One bin of all the columns lies together, so that the search treats them as one vector.
 #[repr(align(64))]
 pub(super) struct Histogram<const W: usize>(pub [[[i64; W]; LANES]; 256]);
 
+/// Methods that take `n_bins` touch only that many bins, and that of the missing values.
 impl<const W: usize> Histogram<W> {
     pub fn new() -> Box<Self> {
         Box::new(Self([[[0; W]; LANES]; 256]))
     }
 
-    pub fn clear(&mut self) {
-        self.words_mut().fill(0);
+    pub fn clear(&mut self, n_bins: usize) {
+        self.0[..n_bins].as_flattened_mut().as_flattened_mut().fill(0);
+        self.0[usize::from(MISSING)] = [[0; W]; LANES];
     }
 
-    /// Adds `cells[i]` to the first `width` columns' bins of `rows[i]`.
-    pub fn add_rows(&mut self, width: usize, bins: &[[u8; LANES]], rows: &[u16], cells: &[i64]) {
-        let cells = &cells.as_chunks().0[..rows.len()];
+    pub fn add(&mut self, other: &Self, n_bins: usize) {
+        self.combine(other, n_bins, i64::wrapping_add);
+    }
+
+    pub fn subtract(&mut self, other: &Self, n_bins: usize) {
+        self.combine(other, n_bins, i64::wrapping_sub);
+    }
+
+    fn combine(&mut self, other: &Self, n_bins: usize, operation: impl Fn(i64, i64) -> i64) {
+        for bins in [0..n_bins, usize::from(MISSING)..256] {
+            let words = self.0[bins.clone()].as_flattened_mut().as_flattened_mut();
+            let pairs = words.iter_mut().zip(other.0[bins].as_flattened().as_flattened());
+            vectorised!(for (word, &other) in pairs {
+                *word = operation(*word, other);
+            });
+        }
+    }
+
+    /// Adds each row's cell to its bin in the first `width` columns.
+    pub fn add_rows(&mut self, width: usize, batch: Batch) {
         match width {
-            1 => self.add_rows_of::<1>(bins, rows, cells),
-            2 => self.add_rows_of::<2>(bins, rows, cells),
-            3 => self.add_rows_of::<3>(bins, rows, cells),
-            4 => self.add_rows_of::<4>(bins, rows, cells),
-            5 => self.add_rows_of::<5>(bins, rows, cells),
-            6 => self.add_rows_of::<6>(bins, rows, cells),
-            7 => self.add_rows_of::<7>(bins, rows, cells),
-            _ => self.add_rows_of::<8>(bins, rows, cells),
+            1 => self.add_rows_of::<1>(batch),
+            2 => self.add_rows_of::<2>(batch),
+            3 => self.add_rows_of::<3>(batch),
+            4 => self.add_rows_of::<4>(batch),
+            5 => self.add_rows_of::<5>(batch),
+            6 => self.add_rows_of::<6>(batch),
+            7 => self.add_rows_of::<7>(batch),
+            _ => self.add_rows_of::<8>(batch),
         }
     }
 
     #[inline(never)]
-    fn add_rows_of<const N: usize>(
-        &mut self,
-        bins: &[[u8; LANES]],
-        rows: &[u16],
-        cells: &[[i64; W]],
-    ) {
+    fn add_rows_of<const N: usize>(&mut self, Batch { bins, rows, cells, upcoming }: Batch) {
+        let cells: &[[i64; W]] = &cells.as_chunks().0[..rows.len()];
         let mut add = |bins: &[u8; LANES], cell: [i64; W]| {
             for (lane, &bin) in bins[..N].iter().enumerate() {
                 let sum = &mut self.0[usize::from(bin)][lane];
@@ -61,31 +90,16 @@ impl<const W: usize> Histogram<W> {
             return bins.iter().zip(cells).for_each(|(bins, &cell)| add(bins, cell));
         }
         let later = rows.get(AHEAD..).unwrap_or_default();
+        let (mut far, step) =
+            (upcoming.as_ptr().cast::<u8>(), size_of_val(upcoming) / later.len().max(1));
         for ((&row, &cell), &later) in rows.iter().zip(cells).zip(later) {
             prefetch(bins.as_ptr().wrapping_add(later.into()));
+            prefetch_far(far);
+            far = far.wrapping_add(step);
             add(&bins[usize::from(row)], cell);
         }
         for (&row, &cell) in rows.iter().zip(cells).skip(later.len()) {
             add(&bins[usize::from(row)], cell);
         }
-    }
-
-    pub fn add(&mut self, other: &Self) {
-        self.combine(other, i64::wrapping_add);
-    }
-
-    pub fn subtract(&mut self, other: &Self) {
-        self.combine(other, i64::wrapping_sub);
-    }
-
-    fn combine(&mut self, other: &Self, operation: impl Fn(i64, i64) -> i64) {
-        let pairs = self.words_mut().iter_mut().zip(other.0.as_flattened().as_flattened());
-        vectorised!(for (word, &other) in pairs {
-            *word = operation(*word, other);
-        });
-    }
-
-    fn words_mut(&mut self) -> &mut [i64] {
-        self.0.as_flattened_mut().as_flattened_mut()
     }
 }

@@ -141,7 +141,7 @@ fn scan<const W: usize>(
     phase: usize,
 ) -> ([f64; LANES], [usize; LANES]) {
     let mut left: [[i64; LANES]; W] = from_fn(|word| from_fn(|lane| start[lane][word]));
-    let (mut best, mut cuts) = ([0.0; LANES], [0; LANES]);
+    let (mut to_beat, mut cuts) = ([0.0; LANES], [0; LANES]);
     let shared_mask = masks.into_iter().fold(usize::MAX, |shared, mask| shared & mask);
     for (bin, line) in lines.iter().enumerate() {
         for lane in 0..LANES {
@@ -156,10 +156,12 @@ fn scan<const W: usize>(
         for lane in 0..LANES {
             let sums: [i64; W] = from_fn(|word| left[word][lane]);
             let score = criteria.score::<W>(criteria.units.read(&sums), total);
-            let is_better = (score > best[lane] * MARGIN) & (mismatch & masks[lane] == 0);
-            best[lane] = if is_better { score } else { best[lane] };
-            cuts[lane] = if is_better { bin } else { cuts[lane] };
+            let score = if mismatch & masks[lane] == 0 { score } else { 0.0 };
+            // Written as maxima, these stay in registers.
+            cuts[lane] = cuts[lane].max(if score > to_beat[lane] { bin } else { 0 });
+            to_beat[lane] =
+                if score * MARGIN > to_beat[lane] { score * MARGIN } else { to_beat[lane] };
         }
     }
-    (best, cuts)
+    (to_beat.map(|score| score / MARGIN), cuts)
 }
