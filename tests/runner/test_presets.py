@@ -255,3 +255,30 @@ def test_gecode_keeps_to_a_capacity_that_is_a_variable():
     model = cp.Model(tasks, minimize=cp.max(ends) + 2 * capacity)
     assert solve_model(model, "gecode", {})
     assert (ends.value().max(), capacity.value()) == (5, 3)
+
+
+@pytest.mark.parametrize("lcg", [False, True])
+def test_choco_takes_the_constraints_that_it_cannot_learn_from(lcg):
+    installed("pychoco", {})
+    import cpmpy as cp
+
+    x, wide, flag = cp.intvar(0, 3, shape=3), cp.intvar(0, 10**5), cp.boolvar()
+    side = cp.intvar(0, 300)
+    constraints = [
+        cp.Regular(x, [("a", 0, "a"), ("a", 2, "b"), ("b", 3, "b")], "a", ["b"]),
+        cp.ShortTable(x, [[0, "*", 3], [1, 1, 1]]),
+        flag == cp.Increasing(x),
+        flag.implies(x[1] ** 3 == side),
+        side * side == wide,
+    ]
+    assert solve_model(cp.Model(constraints, maximize=wide), "pychoco", {"lcg": lcg})
+    assert (x.value().tolist(), wide.value()) == ([0, 2, 3], 64)
+
+
+def test_a_table_that_would_end_the_process_is_an_error():
+    installed("pychoco", {})
+    import cpmpy as cp
+
+    model = cp.Model(cp.Table(cp.intvar(0, 10**5, shape=2), [[0, 10**5], [7, 5]]))
+    with pytest.raises(ValueError, match="no table over so large a domain"):
+        solve_model(model, "pychoco", {"lcg": True})

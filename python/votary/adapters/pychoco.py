@@ -26,12 +26,33 @@ _OPTIONS: Kinds = {
     ),
 }
 
+# With learning, Choco ends the whole process when it is given one of these.
+_UNEXPLAINED = frozenset({"mdd", "pow", "regular"})
+
+
+def _times_without_squaring(native: Any, times: Any, left: Any, right: Any, product: Any) -> Any:
+    """Multiply by a copy, since Choco turns a square into a power."""
+    if left is right:
+        right = native.intvar(left.get_lb(), left.get_ub())
+        native.arithm(left, "=", right).post()
+    return times(left, right, product)
+
+
+def _table(learning: bool, table: Any, variables: Any, *rest: Any, **options: Any) -> Any:
+    if learning and not all(variable.has_enumerated_domain() for variable in variables):
+        raise ValueError("with learning, Choco takes no table over so large a domain")
+    # CPMpy names the wildcard otherwise than pychoco does.
+    if "universal_value" in options:
+        options["uvalue"] = options.pop("universal_value")
+    return table(variables, *rest, **options)
+
 
 @cache
 def _solver_class() -> type:
     import pychoco
     from cpmpy.solvers.choco import CPM_choco
     from cpmpy.solvers.solver_interface import ExitStatus, SolverInterface, SolverStatus
+    from cpmpy.transformations.reification import reify_rewrite
     from pychoco import backend
 
     class Choco(CPM_choco):  # type: ignore[misc]
@@ -39,13 +60,27 @@ def _solver_class() -> type:
 
         def __init__(self, model: Any, parameters: Parameters) -> None:
             super().__init__()
-            self.chc_model = native = pychoco.Model(lcg=parameters.get("lcg", False))
+            self._learning = parameters.get("lcg", False)
+            self.chc_model = native = pychoco.Model(lcg=self._learning)
+            native.table = partial(_table, self._learning, native.table)
+            if self._learning:
+                whole = CPM_choco.supported_global_constraints - _UNEXPLAINED
+                self.supported_global_constraints = whole
+                self.supported_reified_global_constraints: frozenset[str] = frozenset()
+                native.times = partial(_times_without_squaring, native, native.times)
             if "alldifferent" in parameters:
                 native.all_different = partial(
                     native.all_different, algo=parameters["alldifferent"]
                 )
             self._search = parameters.get("search")
             SolverInterface.__init__(self, "choco", model)
+
+        def transform(self, constraints: Any) -> Any:
+            """Flatten, so that with learning only linear constraints and clauses are reified."""
+            flat = super().transform(constraints)
+            if self._learning:
+                return reify_rewrite(flat, frozenset({"sum", "wsum"}), csemap=self._csemap)
+            return flat
 
         def solve(
             self, time_limit: float | None = None, display: Callable[[], None] | None = None

@@ -21,8 +21,14 @@ import click
     metavar="FOLDER",
     help="Write runs.csv, features.csv and every-run.csv here.",
 )
-@click.option("--quality", is_flag=True, help="Score the gap to the best objective, not the time.")
-def command(study: Path, aslib: Path | None, csv: Path | None, quality: bool) -> None:
+@click.option(
+    "--measure",
+    type=click.Choice(["runtime", "objective"]),
+    default="runtime",
+    show_default=True,
+    help="Score each run by its time, or by its gap to the best objective.",
+)
+def command(study: Path, aslib: Path | None, csv: Path | None, measure: str) -> None:
     """Write a study as an ASlib scenario or as CSV tables.
 
     \b
@@ -34,7 +40,7 @@ def command(study: Path, aslib: Path | None, csv: Path | None, quality: bool) ->
     if aslib is None and csv is None:
         raise click.UsageError("say where to write: --aslib FOLDER, --csv FOLDER or both")
     opened = Study(study)
-    scenario = opened.scenario(quality=quality)
+    scenario = opened.scenario(quality=measure == "objective")
     if aslib is not None:
         scenario.write_aslib(aslib)
     if csv is not None:
