@@ -62,6 +62,12 @@ impl<'a> Slice<'a> {
         Ok(())
     }
 
+    /// The cell, if no dimension spans a range.
+    #[inline]
+    pub fn single(&self) -> Option<usize> {
+        self.spans.is_empty().then_some(self.first)
+    }
+
     /// The lengths of the dimensions that span a range.
     pub fn lengths(&self) -> impl ExactSizeIterator<Item = usize> {
         self.spans.iter().map(|span| span.0)

@@ -54,6 +54,12 @@ impl<'a> Cursor<'a> {
         self.peek().is_none()
     }
 
+    /// Consumes `count` bytes, which must be ASCII.
+    #[inline]
+    pub fn skip(&mut self, count: usize) {
+        self.at += count;
+    }
+
     pub fn skip_line(&mut self) {
         self.at += memchr::memchr2(b'\n', b'\r', self.rest()).unwrap_or(self.rest().len());
     }
@@ -133,23 +139,28 @@ impl<'a> Cursor<'a> {
     }
 
     /// A decimal integer. `i64::MIN` is refused, so it is free to mean "any".
-    #[inline]
+    #[inline(always)]
     pub fn integer(&mut self) -> Result<i64> {
-        let sign = self.peek();
-        let signed = usize::from(matches!(sign, Some(b'-' | b'+')));
-        let (mut value, mut digits) = (0i64, 0);
-        for byte in self.rest()[signed..].iter().take_while(|byte| byte.is_ascii_digit()) {
-            let next =
-                value.checked_mul(10).and_then(|tens| tens.checked_add((byte - b'0').into()));
-            value =
-                next.ok_or_else(|| self.unexpected("an integer within the limit of 64 bits"))?;
-            digits += 1;
+        self.peek();
+        match short_integer(self.rest()) {
+            Some((value, length)) => {
+                self.at += length;
+                Ok(value)
+            }
+            None => self.long_integer(),
         }
-        if digits == 0 {
-            return Err(self.unexpected("an integer"));
-        }
-        self.at += signed + digits;
-        Ok(if sign == Some(b'-') { -value } else { value })
+    }
+
+    #[cold]
+    fn long_integer(&mut self) -> Result<i64> {
+        let mut ahead = self.clone();
+        let sign = if !ahead.eat_adjacent("+") && ahead.eat_adjacent("-") { -1 } else { 1 };
+        let digits = ahead.take_while(|byte| byte.is_ascii_digit());
+        let expected =
+            if digits.is_empty() { "an integer" } else { "an integer within the limit of 64 bits" };
+        let size: i64 = digits.parse().map_err(|_| self.unexpected(expected))?;
+        *self = ahead;
+        Ok(sign * size)
     }
 
     #[inline]
@@ -219,4 +230,16 @@ impl<'a> Cursor<'a> {
 #[inline]
 pub(crate) fn is_in_name(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
+/// The integer that `bytes` start with and its length, if it is too short to overflow.
+#[inline(always)]
+pub(crate) fn short_integer(bytes: &[u8]) -> Option<(i64, usize)> {
+    let start = usize::from(bytes.first() == Some(&b'-'));
+    let (mut value, mut end) = (0i64, start);
+    while let Some(digit @ 0..=9) = bytes.get(end).map(|byte| byte.wrapping_sub(b'0')) {
+        value = value.wrapping_mul(10).wrapping_add(digit.into());
+        end += 1;
+    }
+    (1..=18).contains(&(end - start)).then(|| (if start == 1 { -value } else { value }, end))
 }

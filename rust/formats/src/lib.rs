@@ -12,6 +12,7 @@ mod format;
 mod functional;
 mod instance;
 mod minion;
+mod names;
 mod repeater;
 mod solution;
 mod xcsp2;

@@ -8,14 +8,15 @@ use votary_model::{Builder, DomainId, Expr, Op, Table, Task, VarId};
 use crate::cursor::Cursor;
 use crate::error::{Result, fault, same_length};
 use crate::instance::Notation;
-use crate::repeater::{Repeater, Template};
+use crate::names::Names;
+use crate::repeater::Repeater;
 use crate::xml::{Document, Element, whole};
 use crate::{Instance, functional, xcsp3};
 
 /// What a constraint's `reference` names.
 enum Definition {
     Relation { table: Arc<Table>, supports: bool },
-    Predicate { formals: FxHashMap<String, usize>, body: String, memory: Template },
+    Predicate { formals: FxHashMap<String, usize>, body: String, offset: usize },
     Unknown(&'static str),
 }
 
@@ -25,8 +26,6 @@ enum Parameter {
     Group(Vec<Parameter>),
     Nil,
 }
-
-type Names<T> = FxHashMap<String, T>;
 
 #[derive(Default)]
 struct Reader {
@@ -60,13 +59,13 @@ impl Reader {
     fn domain(&mut self, element: &Element) -> Result<()> {
         abridged(element)?;
         let domain = self.builder.domain(xcsp3::domain(&element.text)?);
-        declare(&mut self.domains, element, domain)
+        self.domains.declare(&element.required("name")?, domain)
     }
 
     fn variable(&mut self, element: &Element) -> Result<()> {
-        let domain = *lookup(&self.domains, "domain", &element.required("domain")?)?;
+        let domain = *self.domains.declared("domain", &element.required("domain")?)?;
         let var = self.builder.variable(&element.required("name")?, domain)?;
-        declare(&mut self.variables, element, var)
+        self.variables.declare(&element.required("name")?, var)
     }
 
     fn relation(&mut self, element: &Element) -> Result<()> {
@@ -84,7 +83,7 @@ impl Reader {
                 ));
             }
         };
-        declare(&mut self.definitions, element, definition)
+        self.definitions.declare(&element.required("name")?, definition)
     }
 
     fn predicate(&mut self, element: &Element) -> Result<()> {
@@ -95,33 +94,33 @@ impl Reader {
             Some(body) => Definition::Predicate {
                 formals: names.map(String::from).zip(0..).collect(),
                 body: body.text.to_string(),
-                memory: Template::default(),
+                offset: element.offset,
             },
         };
-        declare(&mut self.definitions, element, definition)
+        self.definitions.declare(&element.required("name")?, definition)
     }
 
     fn constraint(&mut self, element: &Element) -> Result<()> {
         let scope = terms(&self.variables, &element.required("scope")?)?;
         let reference = element.required("reference")?;
-        let condition = match self.definitions.get_mut(&*reference) {
+        let condition = match self.definitions.get(&reference) {
             Some(Definition::Unknown(name)) => Expr::unknown(name, scope),
             Some(Definition::Relation { table, supports }) => {
                 same_length(table.arity(), scope.len(), "variables in the scope")?;
                 let matches = Expr::in_table(scope, Arc::clone(table));
                 if *supports { matches } else { !matches }
             }
-            Some(Definition::Predicate { formals, body, memory }) => {
-                let mut arguments = terms(&self.variables, &element.child("parameters")?.text)?;
+            Some(Definition::Predicate { formals, body, offset }) => {
+                let arguments = terms(&self.variables, &element.child("parameters")?.text)?;
                 same_length(formals.len(), arguments.len(), "parameters")?;
-                arguments.extend(scope);
-                if self.repeater.replay(memory, &arguments, &mut self.builder)? {
+                self.repeater.start_row(*offset, [&arguments, &scope], &self.builder);
+                if self.repeater.replay(&mut self.builder)? {
                     return Ok(());
                 }
                 let argument = |name: &str| Some(arguments.get(*formals.get(name)?)?.clone());
                 let condition = whole(body, |cursor| expression(cursor, &argument))?;
-                let added = self.builder.add(condition.over(arguments.iter().cloned()))?;
-                self.repeater.record(memory, &arguments, &self.builder, added.index());
+                self.builder.add(condition.over(arguments.into_iter().chain(scope)))?;
+                self.repeater.record(&self.builder);
                 return Ok(());
             }
             None => {
@@ -271,20 +270,9 @@ fn term(variables: &Names<VarId>, token: &str) -> Result<Expr> {
     if token.is_empty() || Cursor::new(token).at_integer() {
         return whole(token, Cursor::integer).map(Expr::Const);
     }
-    lookup(variables, "variable", token).map(|&var| Expr::Var(var))
+    variables.declared("variable", token).map(|&var| Expr::Var(var))
 }
 
 fn abridged(element: &Element) -> Result<()> {
     element.children.first().map_or(Ok(()), |tag| Err(tag.unexpected("the abridged notation")))
-}
-
-fn lookup<'a, T>(names: &'a Names<T>, what: &str, name: &str) -> Result<&'a T> {
-    names.get(name).ok_or_else(|| fault!("{what} {name:?} is not declared"))
-}
-
-fn declare<T>(names: &mut Names<T>, element: &Element, value: T) -> Result<()> {
-    let name = element.required("name")?;
-    names
-        .insert(name.to_string(), value)
-        .map_or(Ok(()), |_| Err(fault!("{name:?} is declared twice")))
 }

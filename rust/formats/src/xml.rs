@@ -26,6 +26,10 @@ impl<'a> Element<'a> {
         self.tag.name().0
     }
 
+    pub fn has_attributes(&self) -> bool {
+        !self.tag.attributes_raw().is_empty()
+    }
+
     pub fn attribute(&self, name: &str) -> Result<Option<Cow<'_, str>>> {
         let mut attributes = self.tag.attributes();
         for attribute in attributes.with_checks(false) {

@@ -25,6 +25,8 @@ pub struct Builder {
     clause_forms: FxHashMap<(usize, usize), FormId>,
     /// Each variable's position in the scope under way; `NO_POSITION` between constraints.
     positions: Vec<u32>,
+    /// Whether each variable is Boolean, which is asked too often to go through its domain.
+    booleans: Vec<bool>,
     mentioned: Vec<VarId>,
     terms: usize,
     form_terms: usize,
@@ -44,6 +46,12 @@ impl Builder {
     /// The finished model.
     pub fn finish(self) -> Model {
         self.model
+    }
+
+    /// Whether a variable takes no values but 0 and 1.
+    #[inline]
+    pub fn is_boolean(&self, var: VarId) -> bool {
+        self.booleans[var.index()]
     }
 
     /// The id of `domain`.
@@ -97,6 +105,7 @@ impl Builder {
     pub fn restrict(&mut self, var: VarId, domain: DomainId) {
         if self.model.domain_id(var) != domain {
             let narrowed = self.model.domain(var).intersection(&self.model.domains[domain.index()]);
+            self.booleans[var.index()] = narrowed.is_boolean();
             self.model.variable_domains[var.index()] = self.domain(narrowed);
         }
     }
@@ -119,7 +128,7 @@ impl Builder {
 
     /// Sets the objective.
     pub fn set_objective(&mut self, sense: Sense, expr: Expr) {
-        let is_boolean = |var| self.model.domain(var).is_boolean();
+        let is_boolean = |var| self.is_boolean(var);
         let expr = Normaliser { is_boolean: &is_boolean }.value(expr);
         self.model.objective = Some(Objective { sense, expr });
     }
@@ -136,7 +145,7 @@ impl Builder {
             self.mentioned.extend(part.as_var());
         });
         self.spend(terms)?;
-        let is_boolean = |var| self.model.domain(var).is_boolean();
+        let is_boolean = |var| self.is_boolean(var);
         let mut condition = Normaliser { is_boolean: &is_boolean }.condition(condition);
 
         let scopes = &mut self.model.scopes;
@@ -208,6 +217,8 @@ impl Builder {
         }
         self.model.names.declare(first, name, layout);
         self.model.variable_domains.extend(domains);
+        let declared = (first.0..total as u32).map(|var| self.model.domain(VarId(var)));
+        self.booleans.extend(declared.map(Domain::is_boolean));
         self.model.auxiliary.resize(total, false);
         self.positions.resize(total, NO_POSITION);
         Ok(first)

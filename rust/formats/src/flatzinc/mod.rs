@@ -18,6 +18,8 @@ use crate::array::{Expansion, count_cells};
 use crate::cursor::Cursor;
 use crate::error::{Result, fault, same_length};
 use crate::instance::{Notation, UNBOUNDED};
+use crate::names::Names;
+use crate::repeater::Repeater;
 
 /// What solvers print, by name.
 pub(crate) type Outputs = FxHashMap<Box<str>, Value>;
@@ -38,9 +40,15 @@ struct Annotations {
     output: bool,
 }
 
-struct Reader<'a> {
+struct Named {
+    value: Value,
+    has_variables: bool,
+}
+
+struct Reader {
     builder: Builder,
-    names: FxHashMap<&'a str, Value>,
+    names: Names<Named>,
+    repeater: Repeater,
     outputs: Outputs,
     tables: Tables,
     boolean: DomainId,
@@ -51,15 +59,15 @@ pub(crate) fn read(text: &str) -> Result<Instance> {
     let mut builder = Builder::new();
     let boolean = builder.domain(Domain::boolean());
     let unbounded = builder.domain(Domain::range(-UNBOUNDED, UNBOUNDED));
-    let (names, outputs, tables) = Default::default();
-    let mut reader = Reader { builder, names, outputs, tables, boolean, unbounded };
+    let (names, repeater, outputs, tables) = Default::default();
+    let mut reader = Reader { builder, names, repeater, outputs, tables, boolean, unbounded };
     let mut cursor = Cursor::with_comments(text, b'%');
     reader.items(&mut cursor).map_err(|fault| fault.at(cursor.offset()))?;
     Ok(Instance { model: reader.builder.finish(), notation: Notation::FlatZinc(reader.outputs) })
 }
 
-impl<'a> Reader<'a> {
-    fn items(&mut self, cursor: &mut Cursor<'a>) -> Result<()> {
+impl Reader {
+    fn items(&mut self, cursor: &mut Cursor) -> Result<()> {
         let mut solves = false;
         while !cursor.at_end() {
             if cursor.eat_keyword("constraint") {
@@ -79,14 +87,37 @@ impl<'a> Reader<'a> {
     }
 
     fn value(&self, cursor: &mut Cursor) -> Result<Value> {
-        value(cursor, &|name| self.names.get(name))
+        value(cursor, &|name| self.names.get(name).map(|named| &named.value))
     }
 
     fn constraint(&mut self, cursor: &mut Cursor) -> Result<()> {
+        let mut ahead = cursor.clone();
+        self.repeater.start_call(&mut ahead, &self.builder, |cursor, items| {
+            let name = cursor.name().ok()?;
+            let Some(named) = self.names.get(name).filter(|named| named.has_variables) else {
+                return Some(());
+            };
+            let value = named.value.indexed(name, cursor).ok()?;
+            // The pattern could not tell an array of one from its element.
+            value.array().is_none_or(|elements| elements.len() > 1).then_some(())?;
+            value
+                .elements()
+                .iter()
+                .try_for_each(|element| element.term().map(|term| items.push(term)))
+        });
+        if self.repeater.replay(&mut self.builder)? {
+            *cursor = ahead;
+        } else {
+            self.call(cursor)?;
+            self.repeater.record(&self.builder);
+        }
+        annotations(cursor).map(drop)
+    }
+
+    fn call(&mut self, cursor: &mut Cursor) -> Result<()> {
         let name = cursor.name()?;
         cursor.expect("(")?;
         let arguments = cursor.list_until(")", |cursor| self.value(cursor))?;
-        annotations(cursor)?;
         let mut expansion = Expansion::default();
         arguments.iter().try_for_each(|argument| expansion.grow(argument.elements().len()))?;
         let condition = self.condition(name, &arguments)?;
@@ -128,7 +159,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn declaration(&mut self, cursor: &mut Cursor<'a>) -> Result<()> {
+    fn declaration(&mut self, cursor: &mut Cursor) -> Result<()> {
         let length = cursor.eat_keyword("array").then(|| array_length(cursor)).transpose()?;
         let is_variable = cursor.eat_keyword("var");
         let declared = self.element_type(cursor)?;
@@ -173,7 +204,8 @@ impl<'a> Reader<'a> {
         if annotations.output {
             self.outputs.insert(name.into(), value.clone());
         }
-        self.names.insert(name, value).map_or(Ok(()), |_| Err(fault!("{name:?} is declared twice")))
+        let has_variables = value.elements().iter().any(|element| element.var().is_some());
+        self.names.declare(name, Named { value, has_variables })
     }
 
     fn element_type(&mut self, cursor: &mut Cursor) -> Result<Type> {

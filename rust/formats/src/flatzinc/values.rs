@@ -47,6 +47,17 @@ impl Value {
         if let Self::Array(elements) = self { Some(elements) } else { None }
     }
 
+    /// The element that an index after its `name` selects, or without one the whole.
+    pub fn indexed(&self, name: &str, cursor: &mut Cursor) -> Result<&Self> {
+        if !cursor.eat_adjacent("[") {
+            return Ok(self);
+        }
+        let index = cursor.natural()?;
+        cursor.expect("]")?;
+        let element = self.array().and_then(|elements| elements.get(index.checked_sub(1)?));
+        element.ok_or_else(|| fault!("index {index} is outside {name:?}"))
+    }
+
     pub fn terms(&self) -> Option<Vec<Expr>> {
         let elements = self.array()?;
         let mut terms = Vec::with_capacity(elements.len());
@@ -79,13 +90,7 @@ fn basic<'n>(cursor: &mut Cursor, named: &impl Fn(&str) -> Option<&'n Value>) ->
             }
             None => return Err(fault!("variable {name:?} is not declared")),
         };
-        if !cursor.eat_adjacent("[") {
-            return Ok(value.clone());
-        }
-        let index = cursor.natural()?;
-        cursor.expect("]")?;
-        let element = value.array().and_then(|elements| elements.get(index.checked_sub(1)?));
-        return element.cloned().ok_or_else(|| fault!("index {index} is outside {name:?}"));
+        return value.indexed(name, cursor).cloned();
     }
     if cursor.peek() == Some(b'[') {
         return Err(nested_array());

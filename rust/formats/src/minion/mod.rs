@@ -4,13 +4,14 @@ mod constraints;
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use votary_model::{Builder, Domain, Expr, Indexing, Op, Sense, Table, VarId};
 
 use crate::Instance;
 use crate::array::{Expansion, Slice, count_cells};
 use crate::cursor::Cursor;
 use crate::error::{Result, fault, same_length};
+use crate::names::Names;
+use crate::repeater::Repeater;
 
 /// A variable or a matrix, under its own name or an alias.
 struct Matrix {
@@ -40,10 +41,11 @@ enum Argument {
 }
 
 #[derive(Default)]
-struct Reader<'a> {
+struct Reader {
     builder: Builder,
-    matrices: FxHashMap<&'a str, Matrix>,
-    tuple_lists: FxHashMap<&'a str, Argument>,
+    matrices: Names<Matrix>,
+    tuple_lists: Names<Argument>,
+    repeater: Repeater,
     order: Vec<VarId>,
     /// The variables to branch on, once a `VARORDER` has been given.
     decisions: Option<Vec<VarId>>,
@@ -61,8 +63,8 @@ pub(crate) fn read(text: &str) -> Result<Instance> {
     Ok(reader.builder.finish().into())
 }
 
-impl<'a> Reader<'a> {
-    fn sections(&mut self, cursor: &mut Cursor<'a>) -> Result<()> {
+impl Reader {
+    fn sections(&mut self, cursor: &mut Cursor) -> Result<()> {
         if !(cursor.eat_keyword("MINION") && cursor.eat_keyword("3")) {
             return Err(cursor.unexpected("the header \"MINION 3\""));
         }
@@ -88,7 +90,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn declaration(&mut self, cursor: &mut Cursor<'a>) -> Result<()> {
+    fn declaration(&mut self, cursor: &mut Cursor) -> Result<()> {
         let (kind, name) = (cursor.name()?, cursor.name()?);
         let shape =
             if cursor.eat("[") { cursor.list_until("]", Cursor::natural)? } else { Vec::new() };
@@ -114,11 +116,10 @@ impl<'a> Reader<'a> {
                 Cells::Aliases(aliases.into())
             }
         };
-        let earlier = self.matrices.insert(name, Matrix { shape: shape.into(), cells });
-        earlier.map_or(Ok(()), |_| Err(fault!("{name:?} is declared twice")))
+        self.matrices.declare(name, Matrix { shape: shape.into(), cells })
     }
 
-    fn search(&mut self, cursor: &mut Cursor<'a>) -> Result<()> {
+    fn search(&mut self, cursor: &mut Cursor) -> Result<()> {
         match cursor.name()? {
             "VARORDER" => {
                 let auxiliary = cursor.eat_keyword("AUX");
@@ -154,15 +155,14 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn tuple_list(&mut self, cursor: &mut Cursor<'a>) -> Result<()> {
+    fn tuple_list(&mut self, cursor: &mut Cursor) -> Result<()> {
         let (name, count, arity) = (cursor.name()?, cursor.natural()?, cursor.natural()?);
         let cells =
             (0..count.saturating_mul(arity)).map(|_| cursor.integer()).collect::<Result<_>>()?;
-        self.tuple_lists.insert(name, tuples(count, arity, cells));
-        Ok(())
+        self.tuple_lists.declare(name, tuples(count, arity, cells))
     }
 
-    fn short_tuple_list(&mut self, cursor: &mut Cursor<'a>) -> Result<()> {
+    fn short_tuple_list(&mut self, cursor: &mut Cursor) -> Result<()> {
         let (name, count) = (cursor.name()?, cursor.natural()?);
         let pair = |cursor: &mut Cursor| {
             let position = cursor.expect("(").and_then(|()| cursor.natural())?;
@@ -171,13 +171,29 @@ impl<'a> Reader<'a> {
         };
         let tuples =
             (0..count).map(|_| cursor.expect("[").and_then(|()| cursor.list_until("]", pair)));
-        self.tuple_lists.insert(name, Argument::ShortTuples(tuples.collect::<Result<_>>()?));
-        Ok(())
+        self.tuple_lists.declare(name, Argument::ShortTuples(tuples.collect::<Result<_>>()?))
     }
 
-    fn statement(&mut self, cursor: &mut Cursor<'a>) -> Result<()> {
+    fn statement(&mut self, cursor: &mut Cursor) -> Result<()> {
+        let mut ahead = cursor.clone();
+        self.repeater.start_call(&mut ahead, &self.builder, |cursor, items| {
+            let name = cursor.hyphenated().ok()?;
+            match self.matrices.get(name).filter(|_| cursor.peek() != Some(b'(')) {
+                Some(matrix) if self.tuple_lists.get(name).is_none() => {
+                    matrix.append(name, cursor, items, &mut self.expansion).ok()
+                }
+                Some(_) => None,
+                None => Some(()),
+            }
+        });
+        if self.repeater.replay(&mut self.builder)? {
+            *cursor = ahead;
+            return Ok(());
+        }
+        self.expansion = Expansion::default();
         let condition = self.constraint(cursor)?;
         self.builder.add(condition)?;
+        self.repeater.record(&self.builder);
         Ok(())
     }
 
@@ -208,7 +224,7 @@ impl<'a> Reader<'a> {
                 return Ok(tuples.clone());
             }
             if ahead.eat("(")
-                || (!self.matrices.contains_key(name)
+                || (self.matrices.get(name).is_none()
                     && constraint_name(&mut cursor.clone()).is_ok())
             {
                 return self.nested(cursor).map(Argument::One);
@@ -232,33 +248,56 @@ impl<'a> Reader<'a> {
         }
         let negated = cursor.eat_adjacent("!");
         let name = cursor.name()?;
-        let matrix =
-            self.matrices.get(name).ok_or_else(|| fault!("variable {name:?} is not declared"))?;
-        let mut slice = Slice::of(name, &matrix.shape);
+        let start = items.len();
+        self.matrices.declared("variable", name)?.append(
+            name,
+            cursor,
+            items,
+            &mut self.expansion,
+        )?;
+        for item in items[start..].iter_mut().filter(|_| negated) {
+            *item = match item.clone() {
+                // Cancelled here, so that a chain of aliases cannot nest without limit.
+                Expr::Call(Op::Not, inner) => inner[0].clone(),
+                item => !item,
+            };
+        }
+        Ok(())
+    }
+}
+
+impl Matrix {
+    /// Reads any indices after its name, and adds the cells that they select.
+    #[inline]
+    fn append(
+        &self,
+        name: &str,
+        cursor: &mut Cursor,
+        items: &mut Vec<Expr>,
+        expansion: &mut Expansion,
+    ) -> Result<()> {
+        let mut slice = Slice::of(name, &self.shape);
         if cursor.eat("[") {
             cursor.each_until("]", |cursor| {
                 if cursor.eat("_") { slice.span(None) } else { slice.index(cursor.natural()?) }
             })?;
             if !slice.is_complete() {
-                return Err(fault!("{name:?} needs {} indices", matrix.shape.len()));
+                return Err(fault!("{name:?} needs {} indices", self.shape.len()));
             }
         }
         while !slice.is_complete() {
             slice.span(None)?;
         }
-        self.expansion.grow(slice.cells().len())?;
-        items.extend(slice.cells().map(|cell| {
-            let item = match &matrix.cells {
-                Cells::From(first) => Expr::Var(VarId(first.0 + cell as u32)),
-                Cells::Aliases(aliases) => aliases[cell].clone(),
-            };
-            match item {
-                // Cancelled here, so that a chain of aliases cannot nest without limit.
-                Expr::Call(Op::Not, inner) if negated => inner[0].clone(),
-                item if negated => !item,
-                item => item,
-            }
-        }));
+        let item = |cell: usize| match &self.cells {
+            Cells::From(first) => Expr::Var(VarId(first.0 + cell as u32)),
+            Cells::Aliases(aliases) => aliases[cell].clone(),
+        };
+        match slice.single() {
+            Some(cell) => items.push(item(cell)),
+            None => expansion
+                .grow(slice.cells().len())
+                .map(|()| items.extend(slice.cells().map(item)))?,
+        }
         Ok(())
     }
 }

@@ -13,13 +13,13 @@ pub(super) struct Statement<'r, 'a> {
     pub terms: Terms<'r>,
     pub tables: &'r mut Tables<'a>,
     pub model: &'r Model,
-    /// Whether the conditions depend on the domains of their variables.
-    pub used_domains: bool,
+    /// Whether the conditions depend on more than the element's text and arguments show.
+    pub unrepeatable: bool,
 }
 
 impl<'r, 'a> Statement<'r, 'a> {
     pub fn new(terms: Terms<'r>, tables: &'r mut Tables<'a>, model: &'r Model) -> Self {
-        Self { terms, tables, model, used_domains: false }
+        Self { terms, tables, model, unrepeatable: false }
     }
 
     /// One condition for each constraint that `element` counts as.
@@ -53,6 +53,7 @@ impl<'r, 'a> Statement<'r, 'a> {
         ];
         for (attribute, connect) in reifications {
             if let Some(name) = element.attribute(attribute)? {
+                self.unrepeatable = true;
                 let mut switch = Vec::new();
                 whole(&name, |cursor| self.terms.append(cursor, &mut switch))?;
                 same_length(1, switch.len(), "reifying variable")?;

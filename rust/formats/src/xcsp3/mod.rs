@@ -15,9 +15,10 @@ use self::tables::Tables;
 use self::terms::Terms;
 pub(crate) use self::variables::{Variables, domain};
 use crate::Instance;
+use crate::cursor::Cursor;
 use crate::error::{Result, fault};
 use crate::instance::Notation;
-use crate::repeater::{Repeater, Template};
+use crate::repeater::Repeater;
 use crate::xml::{Document, Element};
 
 #[derive(Default)]
@@ -33,7 +34,8 @@ struct Abstract<'a> {
     element: Element<'a>,
     /// The number of parameters before `%...`.
     numbered: usize,
-    memory: Template,
+    /// The variables that it names itself.
+    fixed: Vec<Expr>,
 }
 
 pub(crate) fn read(text: &str) -> Result<Instance> {
@@ -70,7 +72,8 @@ impl<'a> Reader<'a> {
             "block" => self.block(document, &element),
             "group" => self.group(document, &element),
             "slide" => self.slide(document.fill(element)?),
-            _ => self.state(&document.fill(element)?, &[], 0, None).map(drop),
+            "intension" if !element.has_attributes() => self.intension(&document.fill(element)?),
+            _ => self.state(&document.fill(element)?, &[], 0).map(drop),
         })
     }
 
@@ -79,8 +82,8 @@ impl<'a> Reader<'a> {
         let mut arguments = Vec::new();
         document.each_child(group, |document, element| {
             let element = document.fill(element)?;
-            match (&mut template, element.name() == "args") {
-                (None, false) => template = Some(Abstract::new(element)),
+            match (&template, element.name() == "args") {
+                (None, false) => template = Some(Abstract::new(element, &self.variables)?),
                 (Some(template), true) => {
                     arguments.clear();
                     Terms::new(&self.variables).append_all(&element.text, &mut arguments)?;
@@ -94,7 +97,10 @@ impl<'a> Reader<'a> {
 
     fn slide(&mut self, mut slide: Element<'a>) -> Result<()> {
         let last = slide.children.pop().filter(|last| last.name() != "list");
-        let mut template = Abstract::new(last.ok_or_else(|| fault!("<slide> lacks a constraint"))?);
+        let template = Abstract::new(
+            last.ok_or_else(|| fault!("<slide> lacks a constraint"))?,
+            &self.variables,
+        )?;
         let circular = slide.flag("circular")?.unwrap_or(false);
         let mut terms = Terms::new(&self.variables);
         let mut lists = Vec::new();
@@ -119,22 +125,33 @@ impl<'a> Reader<'a> {
             let arguments = lists.iter().flat_map(|(items, offset, collect)| {
                 (0..*collect).map(move |at| items[(window * offset + at) % items.len()].clone())
             });
-            self.instantiate(&mut template, &arguments.collect::<Vec<_>>())?;
+            self.instantiate(&template, &arguments.collect::<Vec<_>>())?;
         }
         Ok(())
     }
 
-    fn instantiate(&mut self, template: &mut Abstract<'a>, arguments: &[Expr]) -> Result<()> {
-        if !self.repeater.replay(&template.memory, arguments, &mut self.builder)? {
-            let first = self.builder.model().n_constraints();
-            if self.state(
-                &template.element,
-                arguments,
-                template.numbered,
-                Some(&mut template.memory),
-            )? {
-                self.repeater.record(&mut template.memory, arguments, &self.builder, first);
-            }
+    fn instantiate(&mut self, template: &Abstract<'a>, arguments: &[Expr]) -> Result<()> {
+        self.repeater.start_row(
+            template.element.offset,
+            [&template.fixed, arguments],
+            &self.builder,
+        );
+        if !self.repeater.replay(&mut self.builder)?
+            && self.state(&template.element, arguments, template.numbered)?
+        {
+            self.repeater.record(&self.builder);
+        }
+        Ok(())
+    }
+
+    fn intension(&mut self, element: &Element<'a>) -> Result<()> {
+        let cursor = &mut Cursor::new(&element.child_or_self("function").text);
+        let mut terms = Terms::new(&self.variables);
+        self.repeater.start_call(cursor, &self.builder, |cursor, items| terms.refer(cursor, items));
+        if !(cursor.at_end() && self.repeater.replay(&mut self.builder)?)
+            && self.state(element, &[], 0)?
+        {
+            self.repeater.record(&self.builder);
         }
         Ok(())
     }
@@ -145,16 +162,12 @@ impl<'a> Reader<'a> {
         element: &Element<'a>,
         arguments: &[Expr],
         numbered: usize,
-        memory: Option<&mut Template>,
     ) -> Result<bool> {
         let terms = Terms::with_arguments(&self.variables, arguments, numbered);
         let mut statement =
             constraints::Statement::new(terms, &mut self.tables, self.builder.model());
         let conditions = statement.conditions(element)?;
-        let repeatable = !statement.used_domains;
-        if let Some(memory) = memory {
-            memory.fixed = statement.terms.named;
-        }
+        let repeatable = !statement.unrepeatable;
         for condition in conditions {
             self.builder.add(condition)?;
         }
@@ -171,8 +184,10 @@ impl<'a> Reader<'a> {
 }
 
 impl<'a> Abstract<'a> {
-    fn new(element: Element<'a>) -> Self {
-        Self { numbered: count_parameters(&element), element, memory: Template::default() }
+    fn new(element: Element<'a>, variables: &Variables) -> Result<Self> {
+        let mut fixed = Vec::new();
+        Terms::new(variables).mentions(&element, &mut fixed)?;
+        Ok(Self { numbered: count_parameters(&element), element, fixed })
     }
 }
 

@@ -50,7 +50,7 @@ impl Statement<'_, '_> {
             let covered = values.flag("covered")?.unwrap_or(false);
             return Ok(Expr::precedence(items, self.terms.values(values)?, covered));
         }
-        self.used_domains = true;
+        self.unrepeatable = true;
         let mut domains: Vec<_> =
             items.iter().filter_map(Expr::as_var).map(|var| self.model.domain_id(var)).collect();
         domains.sort_unstable();

@@ -8,7 +8,7 @@ use votary_model::{Domain, Expr, Kind, Op, Table};
 
 use super::constraints::Statement;
 use super::{Variables, domain};
-use crate::cursor::{Cursor, is_in_name};
+use crate::cursor::{Cursor, is_in_name, short_integer};
 use crate::error::{Result, fault, same_length};
 use crate::functional::Relate;
 use crate::xml::Element;
@@ -222,7 +222,11 @@ fn rows(text: &str, arity: usize, variables: &Variables) -> Result<Table> {
     let tuples = memchr::memchr_iter(b'(', text.as_bytes()).count();
     let mut cells = Vec::with_capacity(tuples.saturating_mul(arity).min(text.len()));
     let cursor = &mut Cursor::new(text);
-    while !cursor.at_end() {
+    loop {
+        cursor.skip(plain_rows(cursor.rest(), arity, &mut cells));
+        if cursor.at_end() {
+            break;
+        }
         let start = cells.len();
         cursor.expect("(")?;
         loop {
@@ -235,6 +239,30 @@ fn rows(text: &str, arity: usize, variables: &Variables) -> Result<Table> {
         same_length(arity, cells.len() - start, "values in a tuple")?;
     }
     Ok(Table::new(arity, cells))
+}
+
+/// Reads the rows of integers and stars with no blanks, as generators write nearly all of them,
+/// up to the first other row. Returns the number of bytes that they take.
+fn plain_rows(bytes: &[u8], arity: usize, cells: &mut Vec<i64>) -> usize {
+    let mut done = 0;
+    while bytes.get(done) == Some(&b'(') {
+        let mut at = done + 1;
+        for column in 1..=arity {
+            let rest = &bytes[at..];
+            let cell =
+                short_integer(rest).or_else(|| rest.starts_with(b"*").then_some((Table::ANY, 1)));
+            let separator = if column == arity { b')' } else { b',' };
+            let Some((value, length)) = cell.filter(|cell| rest.get(cell.1) == Some(&separator))
+            else {
+                cells.truncate(cells.len() + 1 - column);
+                return done;
+            };
+            cells.push(value);
+            at += length + 1;
+        }
+        done = at;
+    }
+    done
 }
 
 #[inline]

@@ -1,6 +1,6 @@
 //! The text inside elements: lists, expressions, matrices and conditions.
 
-use votary_model::{Domain, Expr, VarId};
+use votary_model::{Domain, Expr};
 
 use super::Variables;
 use crate::array::Expansion;
@@ -15,8 +15,6 @@ pub(super) struct Terms<'r> {
     arguments: &'r [Expr],
     /// The number of arguments before `%...`.
     numbered: usize,
-    /// The variables met by name in a template.
-    pub named: Vec<VarId>,
     pub expansion: Expansion,
 }
 
@@ -43,7 +41,7 @@ impl<'r> Terms<'r> {
         arguments: &'r [Expr],
         numbered: usize,
     ) -> Self {
-        Self { variables, arguments, numbered, named: Vec::new(), expansion: Expansion::default() }
+        Self { variables, arguments, numbered, expansion: Expansion::default() }
     }
 
     /// Adds the items of `text`, ranges and sets included, to `items`.
@@ -130,13 +128,16 @@ impl<'r> Terms<'r> {
 
     /// Every variable that an element mentions, whatever its syntax.
     pub fn mentions(&mut self, element: &Element, items: &mut Vec<Expr>) -> Result<()> {
-        let cursor = &mut Cursor::new(&element.text);
+        let holds_values = matches!(element.name(), "supports" | "conflicts" | "transitions");
+        let cursor = &mut Cursor::new(if holds_values { "" } else { &element.text });
         while let Some(next) = cursor.peek() {
-            if next == b'%' {
+            if next == b'%' && !self.arguments.is_empty() {
                 self.append(cursor, items)?;
             } else if cursor.at_name() {
                 let name = cursor.hyphenated()?;
-                if self.variables.array(name).is_some() {
+                // An operator or a state may share its name with an array.
+                let indexed = cursor.rest().starts_with(b"[");
+                if self.variables.array(name).is_some_and(|array| array.is_single() != indexed) {
                     self.reference(name, cursor, items)?;
                 }
             } else {
@@ -147,6 +148,16 @@ impl<'r> Terms<'r> {
             }
         }
         element.children.iter().try_for_each(|child| self.mentions(child, items))
+    }
+
+    /// Reads a name in an expression, and lists what it stands for unless it is an operator.
+    pub fn refer(&mut self, cursor: &mut Cursor, items: &mut Vec<Expr>) -> Option<()> {
+        let name = cursor.hyphenated().ok()?;
+        if cursor.peek() == Some(b'(') {
+            Some(())
+        } else {
+            self.reference(name, cursor, items).ok().map(drop)
+        }
     }
 
     /// Reads one token or expression, which may stand for any number of items.
@@ -180,10 +191,12 @@ impl<'r> Terms<'r> {
             let value = cursor.integer()?;
             if cursor.eat_adjacent("..") {
                 items.push(Expr::Set(Domain::range(value, cursor.integer()?).into()));
-            } else {
-                let copies = if cursor.eat_adjacent("x") { cursor.natural()? } else { 1 };
+            } else if cursor.eat_adjacent("x") {
+                let copies = cursor.natural()?;
                 self.expansion.grow(copies)?;
                 items.extend(std::iter::repeat_n(Expr::Const(value), copies));
+            } else {
+                items.push(value.into());
             }
         } else {
             return Err(cursor.unexpected("a variable, a value or an expression"));
@@ -207,15 +220,14 @@ impl<'r> Terms<'r> {
             return Ok(Extent { cells: 1, width: 1 });
         };
         let slice = array.slice(name, cursor)?;
-        let (start, cells) = (items.len(), slice.cells().len());
+        if let Some(cell) = slice.single() {
+            let undefined = || fault!("a cell of {name:?} that has no domain is used");
+            items.push(array.variable(cell).ok_or_else(undefined)?.into());
+            return Ok(Extent { cells: 1, width: 1 });
+        }
+        let cells = slice.cells().len();
         self.expansion.grow(cells)?;
         items.extend(slice.cells().filter_map(|cell| array.variable(cell)).map(Expr::Var));
-        if items.len() == start && slice.lengths().len() == 0 {
-            return Err(fault!("a cell of {name:?} that has no domain is used"));
-        }
-        if !self.arguments.is_empty() {
-            self.named.extend(items[start..].iter().filter_map(Expr::as_var));
-        }
         Ok(Extent { cells, width: slice.lengths().last().unwrap_or(1) })
     }
 

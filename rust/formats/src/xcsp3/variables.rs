@@ -7,6 +7,7 @@ use crate::array::{Slice, count_cells};
 use crate::cursor::Cursor;
 use crate::error::{Result, fault};
 use crate::instance::UNBOUNDED;
+use crate::names::Names;
 use crate::xml::{Element, whole};
 
 /// An array, or with no dimensions a variable.
@@ -24,6 +25,10 @@ impl Array {
         self.sparse.as_ref().map_or(Some(VarId(self.first.0 + cell as u32)), |cells| cells[cell])
     }
 
+    pub fn is_single(&self) -> bool {
+        self.shape.is_empty()
+    }
+
     /// Reads the brackets after the array's name.
     #[inline]
     pub fn slice<'a>(&'a self, name: &'a str, cursor: &mut Cursor) -> Result<Slice<'a>> {
@@ -34,7 +39,7 @@ impl Array {
 /// The names that an instance declares.
 #[derive(Debug, Default)]
 pub(crate) struct Variables {
-    arrays: FxHashMap<Box<str>, Array>,
+    arrays: Names<Array>,
     /// Symbolic values, numbered in order of appearance.
     symbols: FxHashMap<Box<str>, i64>,
 }
@@ -69,13 +74,12 @@ impl Variables {
         if element.integer("startIndex")?.is_some_and(|start| start != 0) {
             return Err(fault!("{name:?} has a startIndex; only arrays that start at 0 are read"));
         }
-        let cells = count_cells(&shape)?;
+        count_cells(&shape)?;
         let mut sparse = None;
         let first = match self.domains(element, name, &shape, symbolic, builder)? {
             Domains::Same(domain) if shape.is_empty() => builder.variable(name, domain)?,
             Domains::Same(domain) => builder.array(name, &shape, Indexing::Brackets, domain)?,
             Domains::Each(domains) => {
-                debug_assert_eq!(domains.len(), cells);
                 let first = builder.sparse_array(name, &shape, Indexing::Brackets, &domains)?;
                 let mut ids = (first.0..).map(VarId);
                 let variables = domains.iter().map(|domain| domain.and_then(|_| ids.next()));
@@ -83,10 +87,7 @@ impl Variables {
                 first
             }
         };
-        match self.arrays.insert(name.into(), Array { shape: shape.into(), first, sparse }) {
-            Some(_) => Err(fault!("{name:?} is declared twice")),
-            None => Ok(()),
-        }
+        self.arrays.declare(name, Array { shape: shape.into(), first, sparse })
     }
 
     fn domains(
@@ -131,7 +132,7 @@ impl Variables {
 
     /// The domains that `as="original"` copies.
     fn domains_of(&self, original: &str, shape: &[usize], builder: &Builder) -> Result<Domains> {
-        let array = self.array(original).ok_or_else(|| fault!("{original:?} is not declared"))?;
+        let array = self.arrays.declared("variable", original)?;
         let domain = |cell| array.variable(cell).map(|var| builder.model().domain_id(var));
         let mut domains = (0..array.shape.iter().product()).map(domain);
         if *array.shape == *shape && !shape.is_empty() {
