@@ -115,6 +115,7 @@ def read_table(path):
         return list(csv.DictReader(file))
 
 
+@pytest.mark.slow
 def test_real_instances_agree_with_other_tools(shared):
     folder, groups = shared / "data" / "instances", [g for g in GROUPS if g != "sac"]
     for row in read_table(folder / "reference.csv"):

@@ -94,6 +94,7 @@ def test_sampled_clustering_is_within_its_promise():
     assert len(set(found)) > 1
 
 
+@pytest.mark.slow
 def test_sampled_overlap_is_close():
     # Every scope holds the hubs 0 and 1 or the hubs 2 and 3, and nothing else is shared.
     m = 80_000

@@ -74,6 +74,7 @@ def test_an_unknown_constraint_is_in_the_graph_but_not_in_tightness(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory from /proc")
+@pytest.mark.slow
 def test_a_clique_of_100_000_huge_domains_stays_implicit(tmp_path):
     n = 100_000
     path = xcsp3(

@@ -82,7 +82,10 @@ def test_sampled_tightness_is_close_to_brute_force(problem):
 def expressions():
     def grow(parts):
         pairs = st.tuples(parts, parts)
-        operators = [f"({{}} {sign} {{}})" for sign in "+ - * // % == != < & | ^".split()]
+        operators = [
+            f"({{}} {sign} {{}})"
+            for sign in ["+", "-", "*", "//", "%", "==", "!=", "<", "&", "|", "^"]
+        ]
         calls = ["minimum([{}, {}])", "maximum([{}, {}])", "abs({})", "{}.is_in([0, 2, 3])"]
         return st.builds(
             lambda form, pair: form.format(*pair), st.sampled_from(operators + calls), pairs
@@ -200,6 +203,7 @@ def test_too_many_literals_are_sampled():
     assert (found["sac_exact"], found["sac_literals"]) == (0, pytest.approx(0.75, abs=0.03))
 
 
+@pytest.mark.slow
 def test_propagation_that_never_settles_is_not_measured():
     found = sac(lambda b, x: b.add(x[0] < x[1], x[1] < x[0]), 2, range(2**40))
     assert math.isnan(found["sac_literals"])

@@ -101,6 +101,7 @@ def test_each_constraint_keeps_its_meaning_and_its_kind(tmp_path, text):
     assert allowed == solutions_by_evaluation(model, list(own.values()))
 
 
+@pytest.mark.slow
 def test_another_reader_finds_the_same_solutions_in_the_files(tmp_path):
     pytest.importorskip("pycsp3")
     expected = []

@@ -1,6 +1,6 @@
 //! How much room the alldifferent constraints have, which decides what strong propagation gains.
 
-use votary_model::{Domain, Kind};
+use votary_model::{Domain, Expr, Op};
 
 use crate::summary::{ratio, share, summary};
 use crate::{Group, Subject};
@@ -24,7 +24,11 @@ fn measure(subject: &Subject) -> Option<Vec<f64>> {
     let model = subject.model;
     let (mut room, mut lengths, mut fill) = (Vec::new(), Vec::new(), Vec::new());
     let (mut covered, mut occurrences) = (vec![false; model.n_variables()], 0);
-    for constraint in model.constraints().filter(|&c| model.kind(c) == Kind::AllDifferent) {
+    let is_alldifferent = |&constraint: &_| {
+        let condition = model.form(model.form_of(constraint)).expr();
+        matches!(condition, Expr::Call(Op::AllDifferent | Op::AllDifferentExcept, _))
+    };
+    for constraint in model.constraints().filter(is_alldifferent) {
         let scope = model.scope(constraint);
         let mut domains: Vec<_> = scope.iter().map(|&variable| model.domain_id(variable)).collect();
         let literals: u128 = scope.iter().map(|&v| u128::from(model.domain(v).size())).sum();

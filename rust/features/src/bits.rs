@@ -121,10 +121,20 @@ impl Union {
     /// Moves the set to the end of `out`, but for the bits that `omit` gives for each word.
     #[inline(always)]
     pub fn drain_into(&mut self, out: &mut Vec<Word>, omit: impl Fn(u32) -> u64) {
-        let touched = &mut self.touched[..std::mem::take(&mut self.n_touched)];
-        touched.sort_unstable();
+        let n_touched = std::mem::take(&mut self.n_touched);
+        let touched = &mut self.touched[..n_touched];
+        if 4 * touched.len() >= self.bitset.len() {
+            // Scanning so full a bitset is quicker than sorting its indices.
+            let mut count = 0;
+            for (word, index) in self.bitset.iter().zip(0..) {
+                self.touched[count] = index;
+                count += usize::from(*word != 0);
+            }
+        } else {
+            touched.sort_unstable();
+        }
         let mut before = 0;
-        for &index in touched.iter() {
+        for &index in &self.touched[..n_touched] {
             let bits = std::mem::take(&mut self.bitset[index as usize]) & !omit(index);
             if bits != 0 {
                 out.push(Word { index, before, bits });

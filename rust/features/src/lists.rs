@@ -2,10 +2,10 @@
 
 use std::ops::Index;
 
-/// Lists laid end to end, built one after another.
+/// Lists laid end to end. The limits on a model keep the items fewer than 2^32.
 #[derive(Clone, Debug)]
 pub struct Lists<T> {
-    starts: Vec<usize>,
+    starts: Vec<u32>,
     items: Vec<T>,
 }
 
@@ -38,11 +38,11 @@ impl<T> Lists<T> {
     #[inline(always)]
     pub fn push_with(&mut self, append: impl FnOnce(&mut Vec<T>)) {
         append(&mut self.items);
-        self.starts.push(self.items.len());
+        self.starts.push(self.items.len() as u32);
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[T]> + Clone {
-        self.starts.windows(2).map(|range| &self.items[range[0]..range[1]])
+        self.starts.windows(2).map(|range| &self.items[range[0] as usize..range[1] as usize])
     }
 }
 
@@ -50,14 +50,14 @@ impl<T: Copy + Default> Lists<T> {
     /// Sorts `(list, item)` pairs into `count` lists, keeping their order within each.
     pub fn grouped(count: usize, pairs: impl Iterator<Item = (usize, T)> + Clone) -> Self {
         // Shifted by one, each list's cursor ends up as the start of the next.
-        let mut starts = vec![0; count + 2];
+        let mut starts = vec![0u32; count + 2];
         pairs.clone().for_each(|(list, _)| starts[list + 2] += 1);
         for list in 2..starts.len() {
             starts[list] += starts[list - 1];
         }
-        let mut items = vec![T::default(); starts[count + 1]];
+        let mut items = vec![T::default(); starts[count + 1] as usize];
         pairs.for_each(|(list, item)| {
-            items[starts[list + 1]] = item;
+            items[starts[list + 1] as usize] = item;
             starts[list + 1] += 1;
         });
         starts.pop();
@@ -70,6 +70,6 @@ impl<T> Index<usize> for Lists<T> {
 
     #[inline(always)]
     fn index(&self, list: usize) -> &[T] {
-        &self.items[self.starts[list]..self.starts[list + 1]]
+        &self.items[self.starts[list] as usize..self.starts[list + 1] as usize]
     }
 }

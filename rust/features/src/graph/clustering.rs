@@ -1,7 +1,9 @@
 //! The mean edge density among a vertex's neighbours.
 
+use std::ops::Range;
+
 use super::Graph;
-use crate::bits::Set;
+use crate::bits::{Set, ones};
 use crate::cpu::tuned;
 use crate::parallel::map_blocks;
 use crate::random::Random;
@@ -17,6 +19,8 @@ pub const GROUP: Group = Group {
 
 /// The word operations that the exact count may take.
 const BUDGET: usize = 6_000_000;
+/// The words in one vector operation.
+const LINE: usize = 8;
 /// The standard error is at most 0.0025, a quarter of the promised 0.01.
 const SAMPLES: usize = 40_000;
 /// Shares are summed as integers in units of 2^-90, so that their order changes no bit.
@@ -24,38 +28,53 @@ const ONE: u128 = 1 << 90;
 
 fn measure(subject: &Subject) -> Option<Vec<f64>> {
     let graph = subject.graph()?;
-    let words = graph.degrees.len().div_ceil(64);
+    let (n, words) = (graph.degrees.len(), graph.degrees.len().div_ceil(64));
     // An edge costs the words of its end of lower degree: at most the average over its two ends.
     let doubled = graph.degrees.iter().map(|&degree| degree as usize * words.min(degree as usize));
-    let affordable = doubled.fold(0, usize::saturating_add) <= 2 * BUDGET;
-    Some(vec![if affordable { exact(graph) } else { sampled(graph, subject.seed) }])
+    let by_sets = doubled.fold(0, usize::saturating_add) / 2;
+    let by_matrix = (graph.n_edges() as usize).saturating_mul(words.div_ceil(LINE) + 1) + n * words;
+    let total = if by_sets.min(by_matrix) > BUDGET {
+        return Some(vec![sampled(graph, subject.seed)]);
+    } else if by_matrix < by_sets {
+        total_by_matrix(graph, &shares(graph))
+    } else {
+        total_by_sets(graph, &shares(graph))
+    };
+    Some(vec![ratio(total as f64 / ONE as f64, n as f64)])
 }
 
-/// Counts the triangles on each edge once, and credits them to both its ends.
-fn exact(graph: &Graph) -> f64 {
+/// What each vertex gains from a triangle on one of its edges. It has two edges in each.
+fn shares(graph: &Graph) -> Vec<u128> {
+    let degrees = 0..=graph.degrees.iter().max().map_or(0, |&most| u128::from(most));
+    let by_degree: Vec<_> =
+        degrees.map(|degree| if degree < 2 { 0 } else { ONE / (degree * (degree - 1)) }).collect();
+    graph.degrees.iter().map(|&degree| by_degree[degree as usize]).collect()
+}
+
+/// Counts the triangles on each edge from its end of higher degree, and credits both ends.
+fn total_by_sets(graph: &Graph, shares: &[u128]) -> u128 {
     let (n, degrees) = (graph.degrees.len(), &graph.degrees);
-    let shares: Vec<u128> = (0..=degrees.iter().max().map_or(0, |&most| u128::from(most)))
-        .map(|degree| if degree < 2 { 0 } else { ONE / (degree * (degree - 1)) })
-        .collect();
-    let fresh = || vec![0u64; n.div_ceil(64)];
-    let sums = map_blocks(n, 512, fresh, |marked, vertices| {
+    let fresh = || (vec![0u64; n.div_ceil(64)], Vec::new());
+    let sums = map_blocks(n, 512, fresh, |(marked, lower), vertices| {
         tuned(
             #[inline(always)]
             || {
                 let mut sum = 0;
                 for vertex in vertices {
-                    let degree = degrees[vertex];
-                    graph.for_each_word(vertex, |word| marked[word.index as usize] |= word.bits);
-                    for word in graph.around(vertex).into_iter().flatten() {
+                    let order = |vertex: usize| u64::from(degrees[vertex]) << 32 | vertex as u64;
+                    let mut n_lower = 0;
+                    lower.resize(lower.len().max(degrees[vertex] as usize + 1), 0);
+                    graph.for_each_word(vertex, |word| {
+                        marked[word.index as usize] |= word.bits;
                         for other in word.members_in(!0) {
-                            if (degrees[other], other) < (degree, vertex) {
-                                let [shared, own] = graph.around(other);
-                                let triangles = shared.count_in(marked) + own.count_in(marked) - 2;
-                                let share =
-                                    shares[degree as usize] + shares[degrees[other] as usize];
-                                sum += triangles as u128 * share;
-                            }
+                            lower[n_lower] = other;
+                            n_lower += usize::from(order(other) < order(vertex));
                         }
+                    });
+                    for &other in &lower[..n_lower] {
+                        let [shared, own] = graph.around(other);
+                        let triangles = shared.count_in(marked) + own.count_in(marked) - 2;
+                        sum += triangles as u128 * (shares[vertex] + shares[other]);
                     }
                     graph.for_each_word(vertex, |word| marked[word.index as usize] = 0);
                 }
@@ -63,12 +82,55 @@ fn exact(graph: &Graph) -> f64 {
             },
         )
     });
-    ratio(sums.iter().sum::<u128>() as f64 / ONE as f64, n as f64)
+    sums.iter().sum()
+}
+
+/// As [`total_by_sets`], from a plain adjacency matrix whose rows are compared a line at a time.
+fn total_by_matrix(graph: &Graph, shares: &[u128]) -> u128 {
+    let (n, lines) = (graph.degrees.len(), graph.degrees.len().div_ceil(64 * LINE));
+    let mut matrix = vec![[0u64; LINE]; n * lines];
+    for (vertex, row) in matrix.chunks_exact_mut(lines).enumerate() {
+        graph
+            .for_each_word(vertex, |word| row.as_flattened_mut()[word.index as usize] |= word.bits);
+    }
+    let block = |(): &mut (), vertices: Range<usize>| {
+        tuned(
+            #[inline(always)]
+            || {
+                let (row, mut sum) = (|vertex: usize| &matrix[vertex * lines..][..lines], 0);
+                for vertex in vertices {
+                    for (index, &word) in
+                        row(vertex).as_flattened()[..=vertex / 64].iter().enumerate()
+                    {
+                        for other in
+                            ones(word).map(|bit| index * 64 + bit).take_while(|&it| it < vertex)
+                        {
+                            let triangles = count_common(row(vertex), row(other)) - 2;
+                            sum += u128::from(triangles) * (shares[vertex] + shares[other]);
+                        }
+                    }
+                }
+                sum
+            },
+        )
+    };
+    map_blocks(n, 128, || (), block).iter().sum()
+}
+
+#[inline(always)]
+fn count_common(these: &[[u64; LINE]], those: &[[u64; LINE]]) -> u64 {
+    let mut counts = [0; LINE];
+    for (this, that) in these.iter().zip(those) {
+        for word in 0..LINE {
+            counts[word] += u64::from((this[word] & that[word]).count_ones());
+        }
+    }
+    counts.iter().sum()
 }
 
 /// The share of random pairs of neighbours that are joined, over vertices taken evenly.
 fn sampled(graph: &Graph, seed: u64) -> f64 {
-    let block = |(): &mut (), samples: std::ops::Range<usize>| {
+    let block = |(): &mut (), samples: Range<usize>| {
         let mut random = Random::new(seed, samples.start as u64);
         tuned(
             #[inline(always)]

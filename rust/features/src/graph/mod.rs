@@ -106,8 +106,9 @@ impl Graph {
         let Hypergraph { n_variables: n, scopes, .. } = hypergraph;
         let constraints_on = hypergraph.constraints_on();
         let words_used = AtomicUsize::new(0);
-        let (class_of, representatives) = classes(hypergraph);
-        let shared = long_scope_unions(hypergraph, &representatives, &words_used)?;
+        let long: Vec<_> = scopes.iter().filter(|scope| scope.len() > SHORT_ARITY).collect();
+        let (class_of, representatives) = classes(*n, &long);
+        let shared = long_scope_unions(&long, &class_of, &representatives, &words_used)?;
         let own = Sets::build(*n, *n, &words_used, |vertex, union, words| {
             union.add(vertex as u32);
             for &constraint in &constraints_on[vertex] {
@@ -180,13 +181,12 @@ impl Graph {
 }
 
 /// Splits the vertices by the long scopes that they are in: each one's class, and a vertex of each.
-fn classes(hypergraph: &Hypergraph) -> (Vec<u32>, Vec<u32>) {
+fn classes(n_vertices: usize, long: &[&[u32]]) -> (Vec<u32>, Vec<u32>) {
     const NONE: u32 = u32::MAX;
-    let mut class_of = vec![0u32; hypergraph.n_variables];
+    let mut class_of = vec![0u32; n_vertices];
     // For each class, the last scope that split it and the class of the part inside that scope.
     let mut split = vec![(NONE, 0)];
-    let long = hypergraph.scopes.iter().filter(|scope| scope.len() > SHORT_ARITY);
-    for (scope, number) in long.zip(0..) {
+    for (&scope, number) in long.iter().zip(0..) {
         for &vertex in scope {
             let class = class_of[vertex as usize] as usize;
             if split[class].0 != number {
@@ -209,33 +209,31 @@ fn classes(hypergraph: &Hypergraph) -> (Vec<u32>, Vec<u32>) {
     (class_of, representatives)
 }
 
-/// The union of the long scopes that each of `vertices` is in.
+/// For each class, the union of the long scopes that it is in.
 fn long_scope_unions(
-    hypergraph: &Hypergraph,
-    vertices: &[u32],
+    long: &[&[u32]],
+    class_of: &[u32],
+    representatives: &[u32],
     words_used: &AtomicUsize,
 ) -> Option<Sets> {
-    let Hypergraph { n_variables: n, scopes, .. } = hypergraph;
-    let mut union = Union::new(*n);
-    let mut long = Lists::with_capacity(scopes.len(), 0);
-    for scope in scopes.iter() {
-        long.push_with(|words| {
-            if scope.len() > SHORT_ARITY {
-                scope.iter().for_each(|&vertex| union.add(vertex));
-                union.drain_into(words, |_| 0);
-            }
-        });
+    let (mut union, mut sets) = (Union::new(class_of.len()), Lists::default());
+    for scope in long {
+        scope.iter().for_each(|&vertex| union.add(vertex));
+        sets.push_with(|words| union.drain_into(words, |_| 0));
     }
-    let scopes_of = |vertex: u32| {
-        hypergraph.constraints_on()[vertex as usize].iter().map(|&scope| &long[scope as usize])
-    };
-    let work: usize = vertices.iter().flat_map(|&v| scopes_of(v)).map(<[Word]>::len).sum();
-    if work > UNION_BUDGET + 128 * scopes.items().len() {
+    let memberships = long.iter().zip(0u32..).flat_map(|(scope, number)| {
+        let classes = scope.iter().map(|&vertex| (vertex, class_of[vertex as usize] as usize));
+        let once = classes.filter(|&(vertex, class)| representatives[class] == vertex);
+        once.map(move |(_, class)| (class, number))
+    });
+    let scopes_of = Lists::grouped(representatives.len(), memberships);
+    let work: usize = scopes_of.items().iter().map(|&scope| sets[scope as usize].len()).sum();
+    if work > UNION_BUDGET + 128 * scopes_of.items().len() {
         return None;
     }
-    Sets::build(vertices.len(), *n, words_used, |class, union, words| {
-        for scope in scopes_of(vertices[class]) {
-            scope.iter().for_each(|word| union.add_word(word.index, word.bits));
+    Sets::build(representatives.len(), class_of.len(), words_used, |class, union, words| {
+        for &scope in &scopes_of[class] {
+            sets[scope as usize].iter().for_each(|word| union.add_word(word.index, word.bits));
         }
         union.drain_into(words, |_| 0);
     })

@@ -3,6 +3,7 @@
 //! A literal is removed if assuming it makes propagation fail. Every rule is monotone, so the
 //! fixpoint does not depend on the order of the probes or of the constraints.
 
+mod filters;
 mod network;
 mod relations;
 mod rules;

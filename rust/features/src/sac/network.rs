@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use votary_model::{Expr, Model, Scratch};
 
+use super::filters::{avoid, reserve, tighten, unit};
 use super::relations::Buffers;
 use super::rules::{Part, Rule};
 use super::store::{Outcome, Stop, Store};
@@ -22,6 +23,9 @@ enum Event {
 
 const EVENTS: usize = 4;
 
+/// Twice a Boolean variable, plus its value.
+type Literal = u32;
+
 /// A part of one constraint.
 struct Propagator<'a> {
     part: &'a Part<'a>,
@@ -38,6 +42,8 @@ pub struct Network<'a> {
     /// For each variable and event: a propagator, and the variable's place in it.
     watchers: Lists<(u32, u32)>,
     propagators: Vec<Propagator<'a>>,
+    /// Under each literal, the others of its clauses of two or three, which are most of all clauses.
+    short_clauses: Lists<[Literal; 2]>,
     /// The costly propagators, which run only once the cheap ones have nothing left to do.
     queue: VecDeque<u32>,
     saved_slacks: Vec<(u32, i64)>,
@@ -58,13 +64,23 @@ impl<'a> Network<'a> {
             }
         }
         let watches = variables.iter().zip(&propagators).zip(0..).flat_map(|((scope, it), id)| {
-            scope.iter().enumerate().map(move |(place, &variable)| {
+            let watched = if short_clause(&it.part.rule, scope).is_some() { &[] } else { scope };
+            watched.iter().enumerate().map(move |(place, &variable)| {
                 let event = event(&it.part.rule, place);
                 (variable as usize * EVENTS + event as usize, (id, place as u32))
             })
         });
+        let clauses = variables.iter().zip(&propagators);
+        let clauses = clauses
+            .filter_map(|(scope, it)| Some((short_clause(&it.part.rule, scope)?, scope.len())));
+        let others = clauses.flat_map(|([a, b, c], length)| {
+            let rests =
+                if length == 2 { [[b, b], [a, a], [a, a]] } else { [[b, c], [a, c], [a, b]] };
+            [a, b, c].map(|literal| literal as usize).into_iter().zip(rests).take(length)
+        });
         Self {
             store: Store::new(model, budget),
+            short_clauses: Lists::grouped(2 * model.n_variables(), others),
             watchers: Lists::grouped(model.n_variables() * EVENTS, watches),
             tuple: vec![0; model.forms().iter().map(|form| form.arity()).max().unwrap_or(0)],
             queue: VecDeque::new(),
@@ -159,7 +175,15 @@ impl<'a> Network<'a> {
             (low == high).then_some(0),
             Some(0),
         ];
-        self.store.spend(4)?;
+        self.store.spend(10)?;
+        if let Some(value @ (0 | 1)) = self.store.assigned(variable) {
+            let clauses = &self.short_clauses[2 * variable as usize + 1 - value as usize];
+            self.store.spend(3 * clauses.len())?;
+            for &[a, b] in clauses {
+                let literals = [(a / 2, i64::from(a % 2)), (b / 2, i64::from(b % 2))];
+                unit(literals.into_iter().take(if a == b { 1 } else { 2 }), &mut self.store)?;
+            }
+        }
         for (event, shift) in events.into_iter().enumerate() {
             let Some(shift) = shift else { continue };
             let watchers = &watchers[variable as usize * EVENTS + event];
@@ -176,7 +200,9 @@ impl<'a> Network<'a> {
     fn wake(&mut self, id: usize, place: usize, shift: i64) -> Outcome {
         let (propagator, store) = (&mut self.propagators[id], &mut self.store);
         match &propagator.part.rule {
-            Rule::Clause(values) => return unit(values, &self.variables[id], store),
+            Rule::Clause(values) => {
+                return unit(self.variables[id].iter().copied().zip(values.iter().copied()), store);
+            }
             Rule::Differs(factors, gap) => return avoid(factors, *gap, &self.variables[id], store),
             Rule::Matrix(matrix) => {
                 return matrix.revise(place, &self.variables[id], store, &mut self.buffers);
@@ -255,6 +281,13 @@ impl<'a> Network<'a> {
     }
 }
 
+/// The literals of a clause of two or three; of two, the last comes twice.
+fn short_clause(rule: &Rule, variables: &[u32]) -> Option<[Literal; 3]> {
+    let Rule::Clause(values) = rule else { return None };
+    let literal = |place: usize| 2 * variables[place] + values[place] as u32;
+    matches!(values.len(), 2 | 3).then(|| [0, 1, values.len() - 1].map(literal))
+}
+
 fn event(rule: &Rule, place: usize) -> Event {
     match rule {
         Rule::Clause(values) if values[place] == 0 => Event::Raised,
@@ -263,77 +296,4 @@ fn event(rule: &Rule, place: usize) -> Event {
         Rule::Differs(..) | Rule::Distinct { .. } | Rule::Check { .. } => Event::Assigned,
         Rule::Matrix(_) | Rule::Rows(_) => Event::Changed,
     }
-}
-
-/// Makes the last literal of a clause true.
-#[inline(always)]
-fn unit(values: &[i64], variables: &[u32], store: &mut Store) -> Outcome {
-    let mut open = None;
-    for (&value, &variable) in values.iter().zip(variables) {
-        store.work += 1;
-        match store.assigned(variable) {
-            Some(assigned) if assigned != value => {}
-            None if open.is_none() => open = Some((variable, value as u64)),
-            _ => return Ok(()),
-        }
-    }
-    let (variable, rank) = open.ok_or(Stop::Failed)?;
-    store.narrow(variable, rank, rank)
-}
-
-/// Removes the value of the last undecided variable that would make the sum equal `gap`.
-#[inline(always)]
-fn avoid(factors: &[i64], mut gap: i64, variables: &[u32], store: &mut Store) -> Outcome {
-    let mut open = None;
-    for (&factor, &variable) in factors.iter().zip(variables) {
-        store.work += 1;
-        match store.assigned(variable) {
-            Some(value) => gap -= factor * value,
-            None if open.is_none() => open = Some((variable, factor)),
-            None => return Ok(()),
-        }
-    }
-    match open {
-        Some((variable, factor)) if gap % factor == 0 => store.remove_value(variable, gap / factor),
-        None if gap == 0 => Err(Stop::Failed),
-        _ => Ok(()),
-    }
-}
-
-/// Lets no term of a sum grow by more than the slack.
-#[inline(always)]
-fn tighten(factors: &[i64], slack: i64, variables: &[u32], store: &mut Store) -> Outcome {
-    if slack < 0 {
-        return Err(Stop::Failed);
-    }
-    for (&factor, &variable) in factors.iter().zip(variables) {
-        let (least, most) = store.extremes(variable);
-        if factor.abs() * (most - least) > slack {
-            let room = slack / factor.abs();
-            let (least, most) =
-                if factor > 0 { (least, least + room) } else { (most - room, most) };
-            store.narrow_values(variable, least, most)?;
-        }
-    }
-    store.spend(2 + factors.len())
-}
-
-/// Lets no item of an alldifferent but its `owner` take `value`.
-#[inline(always)]
-fn reserve(
-    value: i64,
-    owner: Option<usize>,
-    offsets: &[i64],
-    except: &[i64],
-    variables: &[u32],
-    store: &mut Store,
-) -> Outcome {
-    if !except.contains(&value) {
-        for (place, (&offset, &variable)) in offsets.iter().zip(variables).enumerate() {
-            if let Some(value) = value.checked_sub(offset).filter(|_| Some(place) != owner) {
-                store.remove_value(variable, value)?;
-            }
-        }
-    }
-    store.spend(offsets.len() + except.len())
 }

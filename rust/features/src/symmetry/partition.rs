@@ -6,6 +6,8 @@ use crate::random::mix;
 /// An edge to a node of the other side, and the role that the variable has in the constraint.
 pub type Edge = (u32, u32);
 
+const ALONE: u32 = u32::MAX;
+
 /// A range of `Partition::nodes`, whose last `touched` nodes await a split.
 #[derive(Clone, Copy)]
 struct Class {
@@ -16,6 +18,7 @@ struct Class {
 
 #[derive(Clone, Copy)]
 struct Place {
+    /// [`ALONE`] once the class has only this node, which saves looking the class up.
     class: u32,
     position: u32,
 }
@@ -76,10 +79,10 @@ impl Partition {
     #[inline(always)]
     fn tell(&mut self, node: u32, message: u64) {
         let Place { class: number, mut position } = self.places[node as usize];
-        let class = &mut self.classes[number as usize];
-        if class.end - class.start == 1 {
+        if number == ALONE {
             return;
         }
+        let class = &mut self.classes[number as usize];
         if position < class.end - class.touched {
             if class.touched == 0 {
                 self.touched.push(number);
@@ -117,15 +120,18 @@ impl Partition {
             let largest = parts.iter().copied().max_by_key(|(start, end)| end - start);
             for (start, end) in parts.drain(..) {
                 let class = Class { start, end, touched: 0 };
+                let nodes = &self.nodes[start as usize..end as usize];
                 if Some((start, end)) == largest {
                     self.classes[number as usize] = class;
-                    continue;
+                } else {
+                    let new = self.classes.len() as u32;
+                    nodes.iter().for_each(|&(_, node)| self.places[node as usize].class = new);
+                    self.news.push(new);
+                    self.classes.push(class);
                 }
-                for &(_, node) in &self.nodes[start as usize..end as usize] {
-                    self.places[node as usize].class = self.classes.len() as u32;
+                if let [(_, node)] = *nodes {
+                    self.places[node as usize].class = ALONE;
                 }
-                self.news.push(self.classes.len() as u32);
-                self.classes.push(class);
             }
         }
     }

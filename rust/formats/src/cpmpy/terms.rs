@@ -106,7 +106,8 @@ impl Writer {
                 self.term(item, Place::Nested, draft)?;
                 draft.push(",");
                 self.call("set", values.list()?, place, draft)?;
-                return Ok(draft.push(")"));
+                draft.push(")");
+                return Ok(());
             }
             _ if is_global_function(operator) => {
                 let value = self.name_for(node, place)?;
@@ -153,11 +154,10 @@ impl Writer {
     }
 
     fn sum(&mut self, node: &Node, place: Place, draft: &mut Draft) -> Result {
-        let (mut sum, constant);
-        sum = (Vec::new(), 0);
+        let mut sum = (Vec::new(), 0);
         node.linearise(1, &mut sum)?;
+        let constant = Node::Int(sum.1);
         if sum.1 != 0 || sum.0.is_empty() {
-            constant = Node::Int(sum.1);
             sum.0.push((1, &constant));
         }
         let several = sum.0.len() > 1;
@@ -251,7 +251,7 @@ impl Writer {
             return self.variables(tag, items, place, draft);
         }
         draft.element(tag, |draft| {
-            items.iter().try_for_each(|item| Ok(draft.integer(item.int()?).push(" ")))
+            items.iter().try_for_each(|item| item.int().map(|value| draft.integer(value).push(" ")))
         })
     }
 

@@ -3,7 +3,9 @@
 use votary_model::{Block, Builder, Domain, Expr, Kind, Op, Sum, Table, Task, VarId};
 
 use super::messages::{self, Affine, Body, Constraint, CpModel, Function};
+use super::signature::signature;
 use crate::error::{Result, fault, same_length};
+use crate::repeater::{Repeater, Template};
 
 /// Later than any event of a reservoir: CP-SAT keeps all values within half the range of `i64`.
 const END_OF_TIME: i64 = i64::MAX / 2;
@@ -12,6 +14,10 @@ pub struct Translator<'a> {
     proto: &'a CpModel,
     pub builder: Builder,
     clause: Vec<(VarId, bool)>,
+    /// The [`signature`] of the constraint under way.
+    signature: Vec<Expr>,
+    repeater: Repeater,
+    known: Template,
 }
 
 /// An interval's start and size, and whether it is present.
@@ -31,7 +37,8 @@ pub fn domain(ends: &[i64]) -> Result<Domain> {
 
 impl<'a> Translator<'a> {
     pub fn new(proto: &'a CpModel, builder: Builder) -> Self {
-        Self { proto, builder, clause: Vec::new() }
+        let (clause, signature, repeater, known) = Default::default();
+        Self { proto, builder, clause, signature, repeater, known }
     }
 
     pub fn add(&mut self, constraint: &Constraint) -> Result<()> {
@@ -46,11 +53,18 @@ impl<'a> Translator<'a> {
             Body::Interval(interval) if is_only_a_name(interval) => return Ok(()),
             _ => {}
         }
+        let repeatable = signature(constraint, self.proto.variables.len(), &mut self.signature);
+        if repeatable && self.repeater.replay(&self.known, &self.signature, &mut self.builder)? {
+            return Ok(());
+        }
         let mut condition = self.condition(body)?;
         if !enforcement.is_empty() {
             condition = self.all_of(enforcement)?.implies(condition);
         }
-        self.builder.add(condition)?;
+        let added = self.builder.add(condition)?;
+        if repeatable {
+            self.repeater.record(&mut self.known, &self.signature, &self.builder, added.index());
+        }
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 mod constraints;
 mod messages;
+mod signature;
 mod text;
 
 use prost::Message;

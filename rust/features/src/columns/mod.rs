@@ -3,15 +3,16 @@
 //! This is a fast path beside `Form::allows`, and is tested against it. It declines whatever might
 //! be undefined or leave 32 bits, so it needs no checks within a column.
 
-use votary_model::{Domain, DomainId, Expr, Model, Op, Relation, VarId};
+mod positions;
+
+use votary_model::{Domain, Expr, Model, Op, Relation, VarId};
 
 use crate::cpu::tuned;
-use crate::random::{draw, mix};
+use positions::Positions;
+pub use positions::Tuples;
 
 /// The most tuples in a batch.
 pub const LANES: usize = 1000;
-/// Enough for every position of the common forms, yet within the second-level cache.
-const CACHED_COLUMNS: usize = 128;
 /// Past this many items, comparing every pair is slower than sorting each tuple.
 const MOST_COMPARED_ITEMS: usize = 100;
 
@@ -19,30 +20,9 @@ const MOST_COMPARED_ITEMS: usize = 100;
 type Bounds = (i64, i64);
 const TRUTH: Bounds = (0, 1);
 
-/// A batch of tuples from the domains of a scope.
-#[derive(Clone, Copy)]
-pub enum Tuples {
-    /// `count` tuples from number `first` on, with position 0 changing fastest.
-    InOrder { first: u64, count: usize },
-    /// [`LANES`] tuples drawn with this seed.
-    Drawn(u64),
-}
-
-/// What a cached column holds.
-#[derive(Clone, Copy, PartialEq)]
-enum Source {
-    InOrder { first: u64, count: usize, stride: u64 },
-    Drawn { stream: u64 },
-}
-
 /// Working memory for one model.
 pub struct Columns<'a> {
-    model: &'a Model,
-    scope: &'a [VarId],
-    tuples: Tuples,
-    /// The number of tuples for which each position keeps its value, if they are in order.
-    strides: Vec<u64>,
-    cache: Vec<(Option<(DomainId, Source)>, Vec<i32>)>,
+    positions: Positions<'a>,
     spare: Vec<Vec<i32>>,
     result: Vec<i32>,
 }
@@ -74,33 +54,15 @@ macro_rules! lanes {
 
 impl<'a> Columns<'a> {
     pub fn new(model: &'a Model) -> Self {
-        Self {
-            model,
-            scope: &[],
-            tuples: Tuples::Drawn(0),
-            strides: Vec::new(),
-            cache: vec![(None, Vec::new()); CACHED_COLUMNS],
-            spare: Vec::new(),
-            result: Vec::new(),
-        }
+        Self { positions: Positions::new(model), spare: Vec::new(), result: Vec::new() }
     }
 
     /// 1 for each tuple that meets `condition` and 0 for the others, or `None` if it declines.
     ///
     /// No domain in `scope` may be empty.
     pub fn test(&mut self, condition: &Expr, scope: &'a [VarId], tuples: Tuples) -> Option<&[i32]> {
-        (self.scope, self.tuples) = (scope, tuples);
-        let mut count = LANES;
-        if let Tuples::InOrder { count: given, .. } = tuples {
-            count = given;
-            self.strides.clear();
-            self.strides.extend(scope.iter().scan(1u64, |stride, &variable| {
-                let next = stride.saturating_mul(self.model.domain(variable).size());
-                Some(std::mem::replace(stride, next))
-            }));
-        }
         let mut result = std::mem::take(&mut self.result);
-        result.resize(count, 0);
+        result.resize(self.positions.start(scope, tuples), 0);
         let bounds = self.evaluate(condition, &mut result);
         self.result = result;
         bounds.map(|_| self.result.as_slice())
@@ -113,7 +75,7 @@ impl<'a> Columns<'a> {
                 (*value, *value)
             }
             Expr::Var(position) => {
-                let (column, bounds) = self.position(position.index())?;
+                let (column, bounds) = self.positions.column(position.index())?;
                 out.copy_from_slice(column);
                 bounds
             }
@@ -263,7 +225,7 @@ impl<'a> Columns<'a> {
     /// Hands `consume` the column of `expr`.
     fn with(&mut self, expr: &Expr, count: usize, consume: impl FnOnce(&[i32])) -> Option<Bounds> {
         if let Expr::Var(position) = expr {
-            let (column, bounds) = self.position(position.index())?;
+            let (column, bounds) = self.positions.column(position.index())?;
             consume(column);
             return Some(bounds);
         }
@@ -278,64 +240,10 @@ impl<'a> Columns<'a> {
         column.resize(count, 0);
         column
     }
-
-    fn position(&mut self, position: usize) -> Option<(&[i32], Bounds)> {
-        let id = self.model.domain_id(self.scope[position]);
-        let domain = &self.model.domains()[id.index()];
-        let bounds = narrow(domain.bounds()?)?;
-        let (source, salt) = match self.tuples {
-            Tuples::Drawn(seed) => (Source::Drawn { stream: mix(seed, position as u64) }, 0),
-            Tuples::InOrder { first, count } => {
-                (Source::InOrder { first, count, stride: self.strides[position] }, count)
-            }
-        };
-        let (key, column) =
-            &mut self.cache[(position + 37 * id.index() + 11 * salt) % CACHED_COLUMNS];
-        if *key != Some((id, source)) {
-            *key = Some((id, source));
-            fill(column, domain, source);
-        }
-        Some((column, bounds))
-    }
 }
 
 fn narrow((low, high): Bounds) -> Option<Bounds> {
     (low > i32::MIN.into() && high <= i32::MAX.into()).then_some((low, high))
-}
-
-fn fill(column: &mut Vec<i32>, domain: &Domain, source: Source) {
-    let size = domain.size();
-    column.clear();
-    match source {
-        Source::InOrder { first, count, stride } => {
-            let (mut rank, mut run) = (first / stride % size, stride - first % stride);
-            while column.len() < count {
-                let end = (column.len() as u64).saturating_add(run).min(count as u64);
-                column.resize(end as usize, domain.nth(rank) as i32);
-                (rank, run) = (if rank + 1 == size { 0 } else { rank + 1 }, stride);
-            }
-        }
-        Source::Drawn { stream } => {
-            column.resize(LANES, 0);
-            let (offset, holes) = match *domain.intervals() {
-                [(low, _)] => (low as i32, false),
-                _ => (0, true),
-            };
-            tuned(
-                #[inline(always)]
-                || {
-                    for (lane, slot) in column.iter_mut().enumerate() {
-                        let rank =
-                            (u64::from(draw(stream, lane as u32)) * u64::from(size as u32)) >> 32;
-                        *slot = offset.wrapping_add(rank as i32);
-                    }
-                },
-            );
-            if holes {
-                column.iter_mut().for_each(|slot| *slot = domain.nth((*slot as u32).into()) as i32);
-            }
-        }
-    }
 }
 
 /// Replaces each value, which lies within `bounds`, by whether it is in `set`.
