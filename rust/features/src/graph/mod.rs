@@ -5,6 +5,7 @@
 
 pub mod clustering;
 mod degeneracy;
+mod short_scopes;
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -104,18 +105,15 @@ impl Graph {
     /// The graph, or `None` if it is over budget.
     pub fn new(hypergraph: &Hypergraph) -> Option<Self> {
         let Hypergraph { n_variables: n, scopes, .. } = hypergraph;
-        let constraints_on = hypergraph.constraints_on();
+        let short = short_scopes::around_each(hypergraph);
         let words_used = AtomicUsize::new(0);
         let long: Vec<_> = scopes.iter().filter(|scope| scope.len() > SHORT_ARITY).collect();
         let (class_of, representatives) = classes(*n, &long);
         let shared = long_scope_unions(&long, &class_of, &representatives, &words_used)?;
         let own = Sets::build(*n, *n, &words_used, |vertex, union, words| {
             union.add(vertex as u32);
-            for &constraint in &constraints_on[vertex] {
-                let scope = &scopes[constraint as usize];
-                if scope.len() <= SHORT_ARITY {
-                    scope.iter().for_each(|&other| union.add(other));
-                }
+            for others in &short[vertex] {
+                others.listed(scopes).iter().for_each(|&other| union.add(other));
             }
             let shared = shared.get(class_of[vertex] as usize);
             union.drain_into(words, |index| shared.word(index));

@@ -5,7 +5,7 @@ use votary_model::{Block, Builder, Domain, Expr, Kind, Op, Sum, Table, Task, Var
 use super::messages::{self, Affine, Body, Constraint, CpModel, Function};
 use super::signature::signature;
 use crate::error::{Result, fault, same_length};
-use crate::repeater::{Repeater, Template};
+use crate::repeater::Repeater;
 
 /// Later than any event of a reservoir: CP-SAT keeps all values within half the range of `i64`.
 const END_OF_TIME: i64 = i64::MAX / 2;
@@ -17,7 +17,6 @@ pub struct Translator<'a> {
     /// The [`signature`] of the constraint under way.
     signature: Vec<Expr>,
     repeater: Repeater,
-    known: Template,
 }
 
 /// An interval's start and size, and whether it is present.
@@ -37,8 +36,8 @@ pub fn domain(ends: &[i64]) -> Result<Domain> {
 
 impl<'a> Translator<'a> {
     pub fn new(proto: &'a CpModel, builder: Builder) -> Self {
-        let (clause, signature, repeater, known) = Default::default();
-        Self { proto, builder, clause, signature, repeater, known }
+        let (clause, signature, repeater) = Default::default();
+        Self { proto, builder, clause, signature, repeater }
     }
 
     pub fn add(&mut self, constraint: &Constraint) -> Result<()> {
@@ -54,16 +53,19 @@ impl<'a> Translator<'a> {
             _ => {}
         }
         let repeatable = signature(constraint, self.proto.variables.len(), &mut self.signature);
-        if repeatable && self.repeater.replay(&self.known, &self.signature, &mut self.builder)? {
-            return Ok(());
+        if repeatable {
+            self.repeater.start_row(0, [&self.signature, &[]], &self.builder);
+            if self.repeater.replay(&mut self.builder)? {
+                return Ok(());
+            }
         }
         let mut condition = self.condition(body)?;
         if !enforcement.is_empty() {
             condition = self.all_of(enforcement)?.implies(condition);
         }
-        let added = self.builder.add(condition)?;
+        self.builder.add(condition)?;
         if repeatable {
-            self.repeater.record(&mut self.known, &self.signature, &self.builder, added.index());
+            self.repeater.record(&self.builder);
         }
         Ok(())
     }
@@ -197,7 +199,9 @@ impl<'a> Translator<'a> {
     }
 
     fn span(&self, index: i32) -> Result<Span> {
-        match usize::try_from(index).ok().and_then(|index| self.proto.constraints.get(index)) {
+        let known =
+            usize::try_from(index).ok().filter(|&index| index < self.proto.constraints.len());
+        match &known.map(|index| self.proto.constraint(index)).transpose()? {
             Some(Constraint { enforcement_literal, body: Some(Body::Interval(interval)) }) => {
                 Ok(Span {
                     start: self.optional(&interval.start)?,

@@ -1,8 +1,11 @@
 //! The parts of OR-Tools' `CpModelProto` that state the problem. Other fields are skipped.
 
+use prost::Message;
+use prost::bytes::Bytes;
+
 use super::text::{self, FromText};
 use crate::cursor::Cursor;
-use crate::error::Result;
+use crate::error::{Result, fault};
 
 /// Declares messages that decode from the binary form, and by their fields' names from text.
 macro_rules! messages {
@@ -78,10 +81,25 @@ constraint! {
     exactly_one: ExactlyOne(Literals) = 29,
 }
 
+impl CpModel {
+    /// The constraint at `index`, which must be in range.
+    pub fn constraint(&self, index: usize) -> Result<Constraint> {
+        Constraint::decode(&*self.constraints[index]).map_err(|_| fault!("it is damaged"))
+    }
+}
+
+/// A constraint, which is the only field kept encoded.
+impl FromText for Bytes {
+    fn read(&mut self, cursor: &mut Cursor) -> Result<()> {
+        text::value(cursor).map(|constraint: Constraint| *self = constraint.encode_to_vec().into())
+    }
+}
+
 messages! {
     CpModel {
         variables: Vec<Variable> = 2 (message, repeated),
-        constraints: Vec<Constraint> = 3 (message, repeated),
+        // Each is decoded only when it is needed, which keeps the allocator's work in the cache.
+        constraints: Vec<Bytes> = 3 (bytes = "bytes", repeated),
         objective: Option<Objective> = 4 (message, optional),
         floating_point_objective: Option<FloatObjective> = 9 (message, optional),
     }

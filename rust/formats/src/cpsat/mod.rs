@@ -6,6 +6,7 @@ mod signature;
 mod text;
 
 use prost::Message;
+use prost::bytes::Bytes;
 use rustc_hash::FxHashMap;
 use votary_model::{Builder, Expr, Sense};
 
@@ -20,7 +21,7 @@ pub(crate) fn read(content: &[u8]) -> std::result::Result<Instance, ParseError> 
     let whole = |fault: Fault| ParseError::in_whole_file(fault.into_message());
     // The tags of variables and constraints are control characters, which text never holds.
     let proto = if memchr::memchr2(0x12, 0x1a, content).is_some() {
-        CpModel::decode(content)
+        CpModel::decode(Bytes::copy_from_slice(content))
             .map_err(|_| whole(fault!("not a CP-SAT model, or one cut short")))?
     } else {
         let text = encoding_rs::UTF_8.decode(content).0;
@@ -49,8 +50,9 @@ fn build(proto: &CpModel) -> Result<Instance> {
         };
     }
     let mut translator = Translator::new(proto, builder);
-    for (index, constraint) in proto.constraints.iter().enumerate() {
-        translator.add(constraint).map_err(in_part("constraint", index))?;
+    for index in 0..proto.constraints.len() {
+        let added = proto.constraint(index).and_then(|constraint| translator.add(&constraint));
+        added.map_err(in_part("constraint", index))?;
     }
     if let Some((sense, objective)) = objective(proto, &translator)? {
         translator.builder.set_objective(sense, objective);
