@@ -20,6 +20,7 @@ from typing import NamedTuple
 import numpy as np
 from boosting_peers import LIBRARIES, QUANTILE, is_classification, predictor
 from sklearn import metrics
+from sklearn.model_selection import KFold
 from threadpoolctl import threadpool_limits
 
 LOSSES = ["squared_error", "absolute_error", "huber", "quantile", "log_loss", "multiclass"]
@@ -52,6 +53,7 @@ DEFAULT_WORKLOADS = {
         "1e6x28x6x3:huber",
         "1e6x10x6x2:multiclass",
         "1e7x10x6x2",
+        "1e7x10x6x2:log_loss",
     ],
 }
 
@@ -120,17 +122,26 @@ def compared(figures):
     return [*(figures.get(name, "-") for name in LIBRARIES), f"{best / figures['votary']:.1f}x"]
 
 
-def compare_fits(title, workload, train, test, threads):
-    models = {name: workload.model(name, train[1], threads) for name in LIBRARIES}
-    times = {name: seconds(it.fit, *train) for name, it in models.items() if it is not None}
-    ours, theirs = (error(models[name], workload.loss, *test) for name in ("votary", "lightgbm"))
-    row(title, *compared(times), f"{ours / theirs - 1:+.1%}")
+def compare_fits(title, workload, splits, threads):
+    """Time the fits on the first split, and average the test error over all."""
+    X, y = splits[0][0]
+    models = {name: workload.model(name, y, threads) for name in LIBRARIES}
+    times = {name: seconds(it.fit, X, y) for name, it in models.items() if it is not None}
+
+    def total_error(model):
+        first = error(model, workload.loss, *splits[0][1])
+        return first + sum(error(model.fit(*a), workload.loss, *b) for a, b in splits[1:])
+
+    excess = total_error(models["votary"]) / total_error(models["lightgbm"]) - 1
+    row(title, *compared(times), f"{excess:+.1%}")
 
 
 def fit(workloads, threads):
     header("fit, seconds", *LIBRARIES, "lead", "test error against LightGBM")
     for it in workloads:
-        compare_fits(it, it, it.data(), it.data(50_000, seed=1), threads)
+        seeds = range(5 if it.rows * it.columns < 200_000 else 1)
+        splits = [(it.data(seed=seed), it.data(20_000, seed=100)) for seed in seeds]
+        compare_fits(it, it, splits, threads)
 
 
 def tables(paths, threads):
@@ -140,19 +151,14 @@ def tables(paths, threads):
     header("fit, seconds", *LIBRARIES, "lead", "test error against LightGBM")
     for path in paths:
         has_header = "price" in pd.read_csv(path, nrows=0)
-        frame = pd.read_csv(path, header=0 if has_header else None).sample(frac=1, random_state=0)
+        frame = pd.read_csv(path, header=0 if has_header else None)
         y = frame.pop("price" if has_header else frame.columns[-1]).to_numpy()
         X = pd.get_dummies(frame).to_numpy(np.float32)
-        cut = len(y) * 2 // 3
+        folds = KFold(5, shuffle=True, random_state=0).split(X)
+        splits = [((X[train], y[train]), (X[test], y[test])) for train, test in folds]
         for loss in ["log_loss"] if len(set(y)) == 2 else LOSSES[:2]:
-            workload = Workload(cut, X.shape[1], 6, 100, loss)
-            compare_fits(
-                f"{path.stem}: {workload}",
-                workload,
-                (X[:cut], y[:cut]),
-                (X[cut:], y[cut:]),
-                threads,
-            )
+            workload = Workload(*splits[0][0][0].shape, 6, 100, loss)
+            compare_fits(f"{path.stem}: {workload}", workload, splits, threads)
 
 
 def predict(workloads, threads):

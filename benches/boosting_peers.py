@@ -18,16 +18,12 @@ def huber_delta(y):
 def votary(loss, y, trees, depth, threads):
     from votary import BoostedClassifier, BoostedRegressor
 
-    shape = {
-        "n_estimators": trees,
-        "max_depth": depth,
-        "min_samples_leaf": MIN_LEAF,
-        "n_jobs": threads,
-    }
+    shape = {"n_estimators": trees, "max_depth": depth, "n_jobs": threads}
+    shape |= {"learning_rate": LEARNING_RATE, "min_samples_leaf": MIN_LEAF}
     if is_classification(loss):
-        return BoostedClassifier(learning_rate=LEARNING_RATE, **shape)
+        return BoostedClassifier(**shape)
     quantile = QUANTILE if loss == "quantile" else None
-    return BoostedRegressor(loss, quantile=quantile, learning_rate=LEARNING_RATE, **shape)
+    return BoostedRegressor(loss, quantile=quantile, **shape)
 
 
 def lightgbm(loss, y, trees, depth, threads):

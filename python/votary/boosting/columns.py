@@ -28,10 +28,14 @@ class Source:
         if hasattr(table, "iloc") and self.names and len(table):
             self._table = table
             return
-        # NumPy would turn every cell of a list with one string into a string.
-        if isinstance(table, list | tuple) and np.asarray(table).dtype.kind in "SU":
-            table = np.array(table, dtype=object)
-        self._table = check_array(table, dtype=None, ensure_all_finite=False, input_name="X")
+        if isinstance(table, list | tuple):
+            array = np.asarray(table)
+            # NumPy turns every cell of a list with one string into a string.
+            table = np.array(table, dtype=object) if array.dtype.kind in "SU" else array
+        # scikit-learn's check takes longer than predicting a row, so plain tables skip it.
+        if type(table) is not np.ndarray or table.ndim != 2 or table.size == 0:
+            table = check_array(table, dtype=None, ensure_all_finite=False, input_name="X")
+        self._table = table
 
     @property
     def shape(self) -> tuple[int, ...]:

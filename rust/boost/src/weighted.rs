@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::loss::State;
+use crate::loss::{Rows, State};
 use crate::random::Random;
 use crate::simd::vectorised;
 
@@ -20,6 +20,8 @@ type Piece<'a> = (&'a [f64], &'a [f64]);
 /// Numbers with weights, which may be negative as long as their sum is not.
 pub struct Weighted<'a> {
     pieces: Vec<Piece<'a>>,
+    /// If not empty, a piece stands for the distances of its values from these.
+    origins: Vec<&'a [f64]>,
     len: usize,
 }
 
@@ -40,9 +42,17 @@ impl<'a> Weighted<'a> {
         Self::from_pieces(pieces.map(|values| (values, weights.next().unwrap_or_default())))
     }
 
+    /// The absolute residuals of the rows, worked out piece by piece as they are needed.
+    pub fn absolute_residuals(rows: Rows<'a>, weights: Option<&'a [f64]>) -> Self {
+        Self {
+            origins: rows.scores.chunks(State::TASK_ROWS).collect(),
+            ..Self::new(rows.targets, weights)
+        }
+    }
+
     pub(crate) fn from_pieces(pieces: impl Iterator<Item = Piece<'a>>) -> Self {
         let pieces: Vec<Piece> = pieces.filter(|piece| !piece.0.is_empty()).collect();
-        Self { len: pieces.iter().map(|piece| piece.0.len()).sum(), pieces }
+        Self { len: pieces.iter().map(|piece| piece.0.len()).sum(), pieces, origins: Vec::new() }
     }
 
     /// The weighted mean; exact if all values are equal.
@@ -102,13 +112,16 @@ impl<'a> Weighted<'a> {
     fn bracket(&self, share: f64, below: f64, total: Option<f64>) -> [f64; 2] {
         let count = (self.len.isqrt() * 3).min(2048);
         let mut sample = Stretch::default();
-        let (mut pieces, mut start) = (self.pieces.iter().peekable(), 0);
+        let (mut piece, mut start) = (0, 0);
         for index in Random::new(0).spread(count, self.len) {
-            while let Some(piece) = pieces.next_if(|piece| start + piece.0.len() <= index) {
-                start += piece.0.len();
+            while start + self.pieces[piece].0.len() <= index {
+                (start, piece) = (start + self.pieces[piece].0.len(), piece + 1);
             }
-            let (values, weights) = pieces.peek().expect("the index is below the length");
-            sample.values.push(values[index - start]);
+            let (values, weights) = self.pieces[piece];
+            let (value, origins) = (values[index - start], self.origins.get(piece));
+            sample
+                .values
+                .push(origins.map_or(value, |origins| (value - origins[index - start]).abs()));
             sample.weights.extend(weights.get(index - start));
         }
         sample.total = sample.weight();
@@ -136,10 +149,16 @@ impl<'a> Weighted<'a> {
     }
 
     fn map_pieces<T: Send>(&self, map: impl Fn(Piece) -> T + Sync) -> Vec<T> {
+        let map = |(index, &(values, weights)): (usize, &Piece)| {
+            let Some(origins) = self.origins.get(index) else { return map((values, weights)) };
+            let distances =
+                values.iter().zip(*origins).map(|(value, origin)| (value - origin).abs());
+            map((&Vec::from_iter(distances), weights))
+        };
         if self.len < 4 * State::TASK_ROWS {
-            return self.pieces.iter().map(|&piece| map(piece)).collect();
+            return self.pieces.iter().enumerate().map(map).collect();
         }
-        self.pieces.par_iter().map(|&piece| map(piece)).collect()
+        self.pieces.par_iter().enumerate().map(map).collect()
     }
 }
 

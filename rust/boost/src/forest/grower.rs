@@ -175,7 +175,7 @@ impl<'a> Grower<'a> {
             .tried
             .iter()
             .reduce(|best, cut| if cut.gain > best.gain * MARGIN { cut } else { best })?;
-        (best.gain > 0.0).then(|| Cut { gain: best.gain * self.node.weight_unit, ..*best })
+        (best.gain > 0.0).then_some(Cut { gain: best.gain * self.node.weight_unit, ..*best })
     }
 
     #[inline(always)]

@@ -16,6 +16,8 @@ use crate::random::Random;
 /// The most histograms that a task fills in one pass over its shards.
 const PASS_JOBS: usize = 64;
 
+const CACHE_LINE: usize = 64;
+
 /// A leaf whose histogram is wanted.
 pub(super) struct Wanted {
     pub leaf: usize,
@@ -103,16 +105,17 @@ impl<const W: usize> Group<W> {
         let per_block = MOST_ROWS / shards[0].rows.len();
         for (block, next) in shards.chunks(per_block).zip(1..) {
             let next = shards.get(next * per_block).filter(|_| per_block == 1);
-            let mut upcoming = next.map_or(&[][..], |shard| shard.group_bins(self.index));
+            let mut upcoming = next.map_or(&[][..], |shard| shard.group_bins(&self.columns));
             // Each leaf fetches its share, if the rows are dense enough to need most cache lines.
             let n_rows: usize =
                 jobs.iter().map(|job| block[0].fitted.leaf(job.built.leaf).len()).sum();
-            let per_row =
-                Some(upcoming.len().div_ceil(n_rows.max(1))).filter(|&it| it <= 8).unwrap_or(0);
+            let per_row = Some(upcoming.len().div_ceil(n_rows.max(1)))
+                .filter(|&it| it <= CACHE_LINE)
+                .unwrap_or(0);
             for ((job, histogram), index) in jobs.iter().zip(&mut *out).zip(first..) {
                 for shard in block {
                     let (bins, rows) =
-                        (shard.group_bins(self.index), shard.fitted.leaf(job.built.leaf));
+                        (shard.group_bins(&self.columns), shard.fitted.leaf(job.built.leaf));
                     let share;
                     (share, upcoming) = upcoming.split_at(upcoming.len().min(rows.len() * per_row));
                     let batch = Batch { bins, rows, cells: shard.picked(index), upcoming: share };

@@ -21,13 +21,13 @@ pub(super) fn groups_of(n_columns: usize) -> impl ExactSizeIterator<Item = Range
 #[derive(Clone, Copy)]
 pub(super) struct Batch<'a> {
     /// Of all the shard's rows, in this group.
-    pub bins: &'a [[u8; LANES]],
+    pub bins: &'a [u8],
     pub rows: &'a [u16],
     /// One for each of `rows`.
     pub cells: &'a [i64],
     /// The next shard's bins. Fetching them in order meanwhile is far cheaper than waiting for
     /// them one by one later.
-    pub upcoming: &'a [[u8; LANES]],
+    pub upcoming: &'a [u8],
 }
 
 /// One bin of all the columns lies together, so that the search treats them as one vector.
@@ -63,7 +63,7 @@ impl<const W: usize> Histogram<W> {
         }
     }
 
-    /// Adds each row's cell to its bin in the first `width` columns.
+    /// Adds each row's cell to its bin in each of the `width` columns.
     pub fn add_rows(&mut self, width: usize, batch: Batch) {
         match width {
             1 => self.add_rows_of::<1>(batch),
@@ -80,8 +80,9 @@ impl<const W: usize> Histogram<W> {
     #[inline(never)]
     fn add_rows_of<const N: usize>(&mut self, Batch { bins, rows, cells, upcoming }: Batch) {
         let cells: &[[i64; W]] = &cells.as_chunks().0[..rows.len()];
-        let mut add = |bins: &[u8; LANES], cell: [i64; W]| {
-            for (lane, &bin) in bins[..N].iter().enumerate() {
+        let bins: &[[u8; N]] = bins.as_chunks().0;
+        let mut add = |bins: &[u8; N], cell: [i64; W]| {
+            for (lane, &bin) in bins.iter().enumerate() {
                 let sum = &mut self.0[usize::from(bin)][lane];
                 *sum = std::array::from_fn(|word| sum[word].wrapping_add(cell[word]));
             }
@@ -90,8 +91,7 @@ impl<const W: usize> Histogram<W> {
             return bins.iter().zip(cells).for_each(|(bins, &cell)| add(bins, cell));
         }
         let later = rows.get(AHEAD..).unwrap_or_default();
-        let (mut far, step) =
-            (upcoming.as_ptr().cast::<u8>(), size_of_val(upcoming) / later.len().max(1));
+        let (mut far, step) = (upcoming.as_ptr(), upcoming.len() / later.len().max(1));
         for ((&row, &cell), &later) in rows.iter().zip(cells).zip(later) {
             prefetch(bins.as_ptr().wrapping_add(later.into()));
             prefetch_far(far);

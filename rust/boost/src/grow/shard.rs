@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::cells::{Derivatives, Sizes, Sums, Units, padded, plus, with_words};
-use super::histogram::{LANES, groups_of};
+use super::histogram::groups_of;
 use crate::loss::{Loss, State};
 use crate::random::Random;
 use crate::tree::{Rule, Split};
@@ -30,7 +30,8 @@ impl Partition {
     }
 
     /// Applies those of a tree's splits that are new to it.
-    fn follow(&mut self, splits: &[Split], data: &Binned, rows: Range<usize>, spare: &mut [u16]) {
+    fn follow(&mut self, splits: &[Split], data: &Binned, rows: Range<usize>) {
+        let mut spare = Vec::new();
         for Split { leaf, column, rule } in &splits[self.leaves.len() - 1..] {
             let range = &mut self.leaves[*leaf as usize];
             let (order, bins) =
@@ -38,9 +39,9 @@ impl Partition {
             let n_right = match rule {
                 &Rule::Above { cut, missing_left } => {
                     let (shift, limit) = Rule::comparison(cut, missing_left);
-                    send_right(order, spare, |row| bins[row].wrapping_add(shift) > limit)
+                    send_right(order, &mut spare, |row| bins[row].wrapping_add(shift) > limit)
                 }
-                Rule::Among(set) => send_right(order, spare, |row| set.contains(bins[row])),
+                Rule::Among(set) => send_right(order, &mut spare, |row| set.contains(bins[row])),
             };
             let right = range.end - n_right..range.end;
             range.end = right.start;
@@ -50,7 +51,13 @@ impl Partition {
 }
 
 /// Moves the rows that go right to the end, keeping the order on each side, and counts them.
-fn send_right(order: &mut [u16], spare: &mut [u16], goes_right: impl Fn(usize) -> bool) -> usize {
+fn send_right(
+    order: &mut [u16],
+    spare: &mut Vec<u16>,
+    goes_right: impl Fn(usize) -> bool,
+) -> usize {
+    spare.resize(spare.len().max(order.len()), 0);
+    let spare = &mut spare[..];
     let mut n_right = 0;
     for index in 0..order.len() {
         let row = order[index];
@@ -66,12 +73,11 @@ fn send_right(order: &mut [u16], spare: &mut [u16], goes_right: impl Fn(usize) -
 pub(super) struct Shard {
     pub rows: Range<usize>,
     /// Each row's bins in the first group of columns, then each row's in the second, and so on.
-    bins: Vec<[u8; LANES]>,
+    bins: Vec<u8>,
     /// The rows that the tree is fitted to.
     pub fitted: Partition,
     /// The rows that only need their scores kept up.
     others: Partition,
-    spare: Vec<u16>,
     /// One cell per row.
     pub cells: Vec<i64>,
     /// The cells of the leaves whose histograms are due, copied once for all groups to stream.
@@ -81,25 +87,24 @@ pub(super) struct Shard {
 
 impl Shard {
     fn new(data: &Binned, rows: Range<usize>, words: usize) -> Self {
-        let groups = groups_of(data.n_columns());
-        let mut bins = vec![[0; LANES]; groups.len() * rows.len()];
-        for (columns, bins) in groups.zip(bins.chunks_mut(rows.len())) {
+        let mut bins = vec![0; data.n_columns() * rows.len()];
+        for columns in groups_of(data.n_columns()) {
+            let (width, bins) = (columns.len(), &mut bins[columns.start * rows.len()..]);
             for (lane, column) in columns.enumerate() {
                 let column = &data.column(column)[rows.clone()];
-                bins.iter_mut().zip(column).for_each(|(bins, &bin)| bins[lane] = bin);
+                bins.chunks_exact_mut(width).zip(column).for_each(|(bins, &bin)| bins[lane] = bin);
             }
         }
-        let (spare, cells) = (vec![0; rows.len()], vec![0; rows.len() * words]);
-        Self { rows, bins, spare, cells, ..Self::default() }
+        Self { cells: vec![0; rows.len() * words], rows, bins, ..Self::default() }
     }
 
     /// Sends the fitted rows down those of a tree's splits that are new to them.
     pub fn follow(&mut self, splits: &[Split], data: &Binned) {
-        self.fitted.follow(splits, data, self.rows.clone(), &mut self.spare);
+        self.fitted.follow(splits, data, self.rows.clone());
     }
 
-    pub fn group_bins(&self, group: usize) -> &[[u8; LANES]] {
-        &self.bins[group * self.rows.len()..][..self.rows.len()]
+    pub fn group_bins(&self, columns: &Range<usize>) -> &[u8] {
+        &self.bins[columns.start * self.rows.len()..columns.end * self.rows.len()]
     }
 
     /// The cells of the `index`th picked leaf, in the order of its rows.
@@ -120,6 +125,7 @@ impl Shard {
             let rows = self.fitted.leaf(leaf);
             let end = start + rows.len() * W;
             if end > self.picked.len() {
+                self.picked.reserve_exact(end.max(self.cells.len() / 2) - self.picked.len());
                 self.picked.resize(end, 0);
             }
             for (picked, &row) in self.picked[start..].as_chunks_mut().0.iter_mut().zip(rows) {
@@ -158,12 +164,12 @@ impl<'a> Shards<'a> {
 
     /// Puts all rows in the root. The tree is fitted to about `share` of those with a weight.
     pub fn restart(&mut self, weights: Option<&[f64]>, share: f64, random: &Random) {
-        self.shards.par_iter_mut().for_each(|Shard { rows, fitted, others, spare, .. }| {
+        self.shards.par_iter_mut().for_each(|Shard { rows, fitted, others, .. }| {
             fitted.order.clear();
             fitted.order.extend(0..rows.len() as u16);
             let mut n_fitted = rows.len();
             if weights.is_some() || share < 1.0 {
-                n_fitted -= send_right(&mut fitted.order, spare, |row| {
+                n_fitted -= send_right(&mut fitted.order, &mut Vec::new(), |row| {
                     let row = rows.start + row;
                     let is_undrawn = share < 1.0 && random.fork(row).unit() >= share;
                     is_undrawn | weights.is_some_and(|weights| weights[row] == 0.0)
@@ -231,7 +237,7 @@ impl<'a> Shards<'a> {
         let pieces = scores.par_chunks_mut(self.shards[0].rows.len());
         self.shards.par_iter_mut().zip(pieces).for_each(|(shard, scores)| {
             for partition in [&mut shard.fitted, &mut shard.others] {
-                partition.follow(splits, self.data, shard.rows.clone(), &mut shard.spare);
+                partition.follow(splits, self.data, shard.rows.clone());
                 for (leaf, step) in steps.iter().enumerate() {
                     partition.leaf(leaf).iter().for_each(|&row| scores[usize::from(row)] += step);
                 }

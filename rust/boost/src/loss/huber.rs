@@ -1,7 +1,5 @@
 //! Huber's loss, with its threshold following the residuals.
 
-use rayon::prelude::*;
-
 use super::{Leaves, Loss, Rows, State, Weighted};
 use crate::Result;
 use crate::error::require;
@@ -12,22 +10,17 @@ use crate::simd::vectorised;
 pub struct Huber {
     quantile: f64,
     deltas: Vec<f64>,
-    sizes: Vec<f64>,
 }
 
 impl Huber {
     /// Before each tree, δ becomes this quantile of the absolute residuals.
     pub fn new(quantile: f64) -> Self {
-        Self { quantile, deltas: Vec::new(), sizes: Vec::new() }
+        Self { quantile, deltas: Vec::new() }
     }
 
-    fn delta(&mut self, state: State, output: usize) -> f64 {
-        self.sizes.resize(state.n_rows, 0.0);
-        self.sizes.par_chunks_mut(State::TASK_ROWS).enumerate().for_each(|(task, sizes)| {
-            let rows = state.rows(output, task * State::TASK_ROWS..state.n_rows);
-            sizes.iter_mut().zip(rows.residuals()).for_each(|(size, r)| *size = r.abs());
-        });
-        let sizes = Weighted::new(&self.sizes, state.weights);
+    fn delta(&self, state: State, output: usize) -> f64 {
+        let sizes =
+            Weighted::absolute_residuals(state.rows(output, 0..state.n_rows), state.weights);
         let delta = sizes.quantile(self.quantile);
         if delta > 0.0 {
             return delta;
