@@ -93,6 +93,7 @@ def test_a_cut_off_archive_is_refused(read):
         read(lzma.compress(b"p cnf 1 1\n1 0\n")[:-12], "a.cnf.xz")
 
 
+@pytest.mark.slow
 def test_a_compression_bomb_is_refused(read):
     with pytest.raises(ValueError, match=r"past the limit .* times the compressed size"):
         read(gzip.compress(b" " * 2**23) * 1_000, "a.xml.gz")

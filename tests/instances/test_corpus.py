@@ -3,6 +3,8 @@
 import csv
 import itertools
 
+import pytest
+
 from votary import read_instance
 from votary.instances import find_instances, format_of
 
@@ -11,6 +13,7 @@ MALFORMED = {"c_connection_element", "c_cumulative", "c_packing_binpacking", "c_
 MAX_PAIRS = 20_000
 
 
+@pytest.mark.slow
 def test_every_published_instance_agrees_with_its_reference(shared):
     folder = shared / "data" / "instances"
     with (folder / "reference.csv").open() as file:

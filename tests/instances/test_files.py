@@ -107,6 +107,7 @@ def test_data_that_could_belong_to_two_models_is_refused(tmp_path):
 
 
 @pytest.mark.skipif(shutil.which("minizinc") is None, reason="minizinc is not installed")
+@pytest.mark.slow
 def test_minizinc_keeps_globals_whole_and_reports_faults(tmp_path):
     model, data = tmp_path / "the model.mzn", tmp_path / "-5.dzn"
     model.write_text(

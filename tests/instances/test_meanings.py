@@ -125,6 +125,7 @@ def test_a_constraint_has_as_many_solutions_as_solvers_find(format, count, const
 
 
 @pytest.mark.parametrize("solver", ["ace", "choco"])
+@pytest.mark.slow
 def test_an_xcsp3_solver_finds_the_same_solutions(solver, tmp_path):
     package = find_spec("pycsp3") or pytest.skip("pycsp3, which holds the jars, is not installed")
     if shutil.which("javac") is None:
@@ -141,6 +142,7 @@ def test_an_xcsp3_solver_finds_the_same_solutions(solver, tmp_path):
 
 
 @pytest.mark.parametrize(("count", "constraint"), cases("minion"))
+@pytest.mark.slow
 def test_minion_finds_the_same_solutions(count, constraint, tmp_path):
     path = write("minion", constraint, tmp_path / "case")
     lines = run("minion", "-findallsols", "-printsolsonly", path).splitlines()
@@ -151,12 +153,14 @@ def test_minion_finds_the_same_solutions(count, constraint, tmp_path):
 
 
 @pytest.mark.parametrize(("count", "constraint"), cases("flatzinc"))
+@pytest.mark.slow
 def test_gecode_finds_the_same_solutions(count, constraint, tmp_path):
     path = write("flatzinc", constraint, tmp_path / "case")
     assert_agree(path, flatzinc_solutions(run("fzn-gecode", "-a", path)), count)
 
 
 @pytest.mark.parametrize(("count", "constraint"), cases("minizinc"))
+@pytest.mark.slow
 def test_a_global_kept_whole_means_what_its_decomposition_does(count, constraint, tmp_path):
     path = write("minizinc", constraint, tmp_path / "case")
     output = run("minizinc", "--solver", "gecode", "-G", "std", "-a", path)
@@ -180,6 +184,7 @@ def test_sets_are_ordered_as_their_sorted_lists(predicate, order, tmp_path):
 
 
 @pytest.mark.parametrize("seed", range(10))
+@pytest.mark.slow
 def test_cadical_agrees_on_random_formulas(seed, tmp_path):
     if shutil.which("cadical") is None:
         pytest.skip("cadical is not installed")
