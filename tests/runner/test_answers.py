@@ -49,6 +49,11 @@ def test_how_a_run_ends(cnf, script, status, answer, cause):
     assert outcome.cause.startswith(cause)
 
 
+def test_silence_near_the_cutoff_is_a_timeout_if_the_solver_was_told_it(cnf):
+    told = configuration({"command": ("sh", "-c", "exec sleep 0.905", "{instance}", "{cutoff}")})
+    assert run_one(told, cnf, cutoff=1, clock="cpu").status == "timeout"
+
+
 def test_a_right_solution_is_checked(cnf):
     assert judge("echo 's SATISFIABLE'; echo 'v 1'; echo 'v -2 0'", cnf).checked
     assert not judge("echo 's SATISFIABLE'", cnf).checked

@@ -62,6 +62,7 @@ def test_an_unknown_portfolio_lists_the_known_ones():
         ('[solvers.ace-2.6]\npreset = "ace"', 'solvers."ace-2.6"'),
         ('[solvers.a]\npreset = "ace"\nparameters = { varh = "dom" }', "did you mean 'Dom'"),
         ('[solvers.a]\npreset = "ace"\nparameters = { luby = 1 }', "true or false"),
+        ('[solvers.a]\npreset = "choco"\nparameters = { lc = 1 }', "needs f = true"),
         ('[solvers.a]\npreset = "ace"\ngrid = { lc = 1 }', "table of lists"),
         ('[solvers.a]\npreset = "ace"\ngrid = { lc = [1, 1] }', "two solvers are named"),
         ('[solvers.a]\ncommand = ["a", "{instance}"]\ngrid = { n = [1] }', "no place for"),

@@ -19,6 +19,13 @@ _OPTIONS: Kinds = {
 }
 
 
+def _check(parameters: Parameters) -> None:
+    check_options(parameters, _OPTIONS)
+    for name in ("lc", "valh", "varh"):
+        if name in parameters and not parameters.get("f"):
+            raise ValueError(f"{name} needs f = true, which frees the search from the instance's")
+
+
 def _command(parameters: Parameters, job: Job) -> list[str]:
     parser, name = _PARSERS[str(job.format)]
     path = str(job.linked_as(name))
@@ -27,7 +34,7 @@ def _command(parameters: Parameters, job: Job) -> list[str]:
 
 PRESET = Preset(
     formats=tuple(_PARSERS),
-    check=lambda parameters: check_options(parameters, _OPTIONS),
+    check=_check,
     require=lambda parameters, formats: java_command("choco", 0),
     command=_command,
     patterns={

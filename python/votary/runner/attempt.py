@@ -82,6 +82,8 @@ def attempt(
         measurement, output = _with_second_chance(supervise)
     except ValueError as error:
         return Outcome(limits=limits, status="crash", cause="damaged instance", log=str(error))
+    if any("{cutoff}" in argument for argument in configuration.command):
+        measurement = _with_own_limit(measurement, limits)
     outcome = _judge(measurement, instance, limits)
     if outcome.status == "crash" and (full := _FULL_DISK.search(outcome.log)):
         raise OSError(f"{configuration.name} on {instance.files[-1]}: {full[0]}")
@@ -99,6 +101,13 @@ def _with_second_chance(run: Callable[[], tuple[Measurement, str]]) -> tuple[Mea
         return run()
     killed = measurement.exit_status in outside and not measurement.stopped_for
     return run() if killed and not measurement.statement.answer else (measurement, output)
+
+
+def _with_own_limit(measurement: Measurement, limits: Limits) -> Measurement:
+    """Take silence near the cutoff, from a solver that was told it, for giving up."""
+    if max(measurement.cpu, measurement.wall) < _OWN_LIMIT * limits.cutoff:
+        return measurement
+    return replace(measurement, statement=replace(measurement.statement, gave_up=True))
 
 
 def _judge(measurement: Measurement, instance: InstanceFile, limits: Limits) -> Outcome:
@@ -154,9 +163,11 @@ def _status(
     if said.unsupported:
         return "crash", UNSUPPORTED
     ended_well = exit_status == 0 or exit_status in EXIT_ANSWERS
-    near_cutoff = max(seconds, measurement.wall) >= _OWN_LIMIT * limits.cutoff
-    if ended_well and (unproved or said.gave_up or near_cutoff):
-        return "timeout", "" if near_cutoff else "gave up before the cutoff"
+    if ended_well and (unproved or said.gave_up):
+        return (
+            "timeout",
+            "" if seconds >= _OWN_LIMIT * limits.cutoff else "gave up before the cutoff",
+        )
     if exit_status < 0:
         return "crash", f"signal {-exit_status} ({signal.strsignal(-exit_status)})"
     return "crash", f"exit status {exit_status}" if exit_status else "no answer"
