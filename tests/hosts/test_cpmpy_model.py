@@ -116,9 +116,11 @@ def test_another_reader_finds_the_same_solutions_in_the_files(tmp_path):
 from cpmpy.tools.io import load
 from cpmpy.transformations.get_variables import get_variables_model
 for number in range({len(CONSTRAINTS)}):
-    model, names, found = load(f"{{number}}.xml", "xcsp3"), open(f"{{number}}.txt").read().split(), set()
+    model, found = load(f"{{number}}.xml", "xcsp3"), set()
+    names = open(f"{{number}}.txt").read().split()
     shown = [v for v in get_variables_model(model) if v.name in names]
-    model.solveAll("ortools", display=lambda: found.add(tuple(v.value() for v in shown)), num_workers=1)
+    note = lambda: found.add(tuple(v.value() for v in shown))
+    model.solveAll("ortools", display=note, num_workers=1)
     print("count", number, len(found))
 """
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
