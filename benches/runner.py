@@ -186,9 +186,16 @@ def kills(folder):
     options = ["run", instances, "--solvers", solvers, "--cutoff", 9, "--jobs", 2, "--out"]
     start_up = seconds(lambda: subprocess.run(votary("run", "-h"), capture_output=True))
     moments, kept, killed = random.Random(0), set(), 0
-    for _ in range(50):
+    for target in sorted(moments.sample(range(1150), 50)):
         with subprocess.Popen(votary(*options, out), stderr=subprocess.DEVNULL) as process:
-            time.sleep(moments.uniform(start_up, start_up + 0.8))
+            # One kill in five comes while the study is opened, and the others among the runs.
+            early = killed % 5 == 0
+            time.sleep(start_up * moments.uniform(0.8, 2) if early else start_up / 2)
+            while (
+                not early and process.poll() is None and count_runs(out) <= max(target, len(kept))
+            ):
+                time.sleep(0.03)
+            time.sleep(moments.uniform(0, 0.03))
             started = psutil.Process(process.pid).children(recursive=True)
             killed += process.poll() is None
             process.kill()
@@ -208,6 +215,13 @@ def kills(folder):
         results.append([(r.instance, r.algorithm, r.status, r.answer, r.log) for r in runs])
     assert results[0] == results[1]
     print(f"{killed} kills, {len(kept)} runs stored by then; all {len(results[0])} runs are equal")
+
+
+def count_runs(out):
+    address = f"file:{out}/study.sqlite?mode=ro"
+    with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as database:
+        return database.execute("SELECT count(*) FROM runs").fetchone()[0]
+    return 0
 
 
 def is_alive(process):
