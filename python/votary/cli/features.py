@@ -53,7 +53,8 @@ def command(
     """
     columns = chosen_names(names or None, groups or None)
     instances = find_instances(paths)
-    table = csv.writer(sys.stdout, lineterminator="\n")
+    output = click.get_text_stream("stdout", encoding="utf-8", errors="backslashreplace")
+    table = csv.writer(output, lineterminator="\n")
     table.writerow(["instance", *columns])
     failures = 0
     with ExitStack() as stack:
@@ -73,6 +74,7 @@ def command(
             else:
                 table.writerow([as_text(name), *map(_cell, values)])
             advance(done, len(instances))
+    output.flush()
     if failures:
         sys.exit(1)
 

@@ -90,6 +90,20 @@ impl Set for [Word] {
     }
 }
 
+/// Most vertices of a sparse graph have no more words than this.
+const FEW_WORDS: usize = 16;
+
+/// Sorts distinct indices by counting the smaller ones, which takes no unpredictable branch.
+#[inline(always)]
+fn sort_few(indices: &mut [u32]) {
+    let mut padded = [i32::MAX; FEW_WORDS];
+    padded.iter_mut().zip(&*indices).for_each(|(slot, &index)| *slot = index as i32);
+    for &index in &padded[..indices.len()] {
+        let smaller: u32 = padded.iter().map(|&other| u32::from(other < index)).sum();
+        indices[smaller as usize] = index as u32;
+    }
+}
+
 /// A set being gathered, which costs time only for the words that it touches.
 pub struct Union {
     bitset: Vec<u64>,
@@ -130,6 +144,8 @@ impl Union {
                 self.touched[count] = index;
                 count += usize::from(*word != 0);
             }
+        } else if n_touched <= FEW_WORDS {
+            sort_few(touched);
         } else {
             touched.sort_unstable();
         }

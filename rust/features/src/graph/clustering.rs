@@ -33,26 +33,27 @@ fn measure(subject: &Subject) -> Option<Vec<f64>> {
     let doubled = graph.degrees.iter().map(|&degree| degree as usize * words.min(degree as usize));
     let by_sets = doubled.fold(0, usize::saturating_add) / 2;
     let by_matrix = (graph.n_edges() as usize).saturating_mul(words.div_ceil(LINE) + 1) + n * words;
-    let total = if by_sets.min(by_matrix) > BUDGET {
+    if by_sets.min(by_matrix) > BUDGET {
         return Some(vec![sampled(graph, subject.seed)]);
-    } else if by_matrix < by_sets {
-        total_by_matrix(graph, &shares(graph))
+    }
+    let shares = shares(graph);
+    let share = |vertex: usize| shares[graph.degrees[vertex] as usize];
+    let total = if by_matrix < by_sets {
+        total_by_matrix(graph, share)
     } else {
-        total_by_sets(graph, &shares(graph))
+        total_by_sets(graph, share)
     };
     Some(vec![ratio(total as f64 / ONE as f64, n as f64)])
 }
 
-/// What each vertex gains from a triangle on one of its edges. It has two edges in each.
+/// What a vertex of each degree gains from a triangle on one of its edges. It has two edges in each.
 fn shares(graph: &Graph) -> Vec<u128> {
     let degrees = 0..=graph.degrees.iter().max().map_or(0, |&most| u128::from(most));
-    let by_degree: Vec<_> =
-        degrees.map(|degree| if degree < 2 { 0 } else { ONE / (degree * (degree - 1)) }).collect();
-    graph.degrees.iter().map(|&degree| by_degree[degree as usize]).collect()
+    degrees.map(|degree| if degree < 2 { 0 } else { ONE / (degree * (degree - 1)) }).collect()
 }
 
 /// Counts the triangles on each edge from its end of higher degree, and credits both ends.
-fn total_by_sets(graph: &Graph, shares: &[u128]) -> u128 {
+fn total_by_sets(graph: &Graph, share: impl Fn(usize) -> u128 + Sync) -> u128 {
     let (n, degrees) = (graph.degrees.len(), &graph.degrees);
     let fresh = || (vec![0u64; n.div_ceil(64)], Vec::new());
     let sums = map_blocks(n, 512, fresh, |(marked, lower), vertices| {
@@ -74,7 +75,7 @@ fn total_by_sets(graph: &Graph, shares: &[u128]) -> u128 {
                     for &other in &lower[..n_lower] {
                         let [shared, own] = graph.around(other);
                         let triangles = shared.count_in(marked) + own.count_in(marked) - 2;
-                        sum += triangles as u128 * (shares[vertex] + shares[other]);
+                        sum += triangles as u128 * (share(vertex) + share(other));
                     }
                     graph.for_each_word(vertex, |word| marked[word.index as usize] = 0);
                 }
@@ -86,7 +87,7 @@ fn total_by_sets(graph: &Graph, shares: &[u128]) -> u128 {
 }
 
 /// As [`total_by_sets`], from a plain adjacency matrix whose rows are compared a line at a time.
-fn total_by_matrix(graph: &Graph, shares: &[u128]) -> u128 {
+fn total_by_matrix(graph: &Graph, share: impl Fn(usize) -> u128 + Sync) -> u128 {
     let (n, lines) = (graph.degrees.len(), graph.degrees.len().div_ceil(64 * LINE));
     let mut matrix = vec![[0u64; LINE]; n * lines];
     for (vertex, row) in matrix.chunks_exact_mut(lines).enumerate() {
@@ -106,7 +107,7 @@ fn total_by_matrix(graph: &Graph, shares: &[u128]) -> u128 {
                             ones(word).map(|bit| index * 64 + bit).take_while(|&it| it < vertex)
                         {
                             let triangles = count_common(row(vertex), row(other)) - 2;
-                            sum += u128::from(triangles) * (shares[vertex] + shares[other]);
+                            sum += u128::from(triangles) * (share(vertex) + share(other));
                         }
                     }
                 }

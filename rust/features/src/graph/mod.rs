@@ -74,7 +74,7 @@ impl Sets {
             if words_used.load(Relaxed) > WORD_BUDGET {
                 return None;
             }
-            let mut sets = Lists::with_capacity(range.len(), 4 * range.len());
+            let mut sets = Lists::with_capacity(range.len(), 8 * range.len());
             range.for_each(|set| sets.push_with(|words| gather(set, union, words)));
             let words = sets.items().len();
             (words_used.fetch_add(words, Relaxed) + words <= WORD_BUDGET).then_some(sets)

@@ -24,6 +24,9 @@ pub const GROUP: Group = Group {
 
 /// Steps of propagation: about a second.
 const BUDGET: u64 = 300_000_000;
+/// Each this many occurrences of variables make a step about as slow again, by missing the cache.
+const CACHED_OCCURRENCES: u64 = 400_000;
+const MOST_SLOWDOWN: u64 = 10;
 /// This many probes give a standard error of at most 0.01.
 const AMPLE_PROBES: u64 = 2_500;
 /// With fewer, an estimate says too little.
@@ -39,7 +42,8 @@ fn measure(subject: &Subject) -> Option<Vec<f64>> {
     let literals = sizes().sum::<u128>() as f64;
     let removed = |left: f64| ratio(literals - left, literals);
     let parts = rules::compile(subject);
-    let mut network = Network::new(model, subject.cases(), &parts, BUDGET);
+    let mut network =
+        Network::new(model, subject.cases(), &parts, budget(model.total_arity() as u64));
     match network.start() {
         Ok(()) => {}
         Err(Stop::Failed) => return refuted,
@@ -51,12 +55,18 @@ fn measure(subject: &Subject) -> Option<Vec<f64>> {
     Some(vec![left.map_or(f64::NAN, removed), propagated, reach, exact.into()])
 }
 
+/// A large instance gets fewer steps, but always enough for its first propagation to visit it all.
+fn budget(occurrences: u64) -> u64 {
+    BUDGET / (1 + occurrences / CACHED_OCCURRENCES).min(MOST_SLOWDOWN) + 10 * occurrences
+}
+
 /// The mean number of other variables that a probe narrows, over a sample of undecided ones.
 fn reach(network: &mut Network, seed: u64) -> f64 {
     const SAMPLES: usize = 100;
     let open: Vec<_> = network.store.undecided().collect();
+    let limit = network.store.work + network.store.budget / 10;
     let (mut random, mut probes, mut narrowed) = (Random::new(seed, 1), 0, 0);
-    while !open.is_empty() && probes < SAMPLES && network.store.work < BUDGET / 10 {
+    while !open.is_empty() && probes < SAMPLES && network.store.work < limit {
         let variable = open[random.in_stratum(probes, SAMPLES, open.len())];
         let (low, high) = network.store.bounds(variable);
         let rank = network.store.next(variable, low + random.below(high - low + 1));
@@ -118,7 +128,7 @@ impl Pass {
             let (before, variable, low) = open[open.partition_point(|at| at.0 <= literal) - 1];
             self.test(network, variable, low + (literal - before) as u64)?;
             let projected = (network.store.work - start) as f64 * total as f64 / visited as f64;
-            if self.probes() >= AMPLE_PROBES && projected > 2.0 * BUDGET as f64 {
+            if self.probes() >= AMPLE_PROBES && projected > 2.0 * network.store.budget as f64 {
                 return Err(Stop::OverBudget);
             }
         }

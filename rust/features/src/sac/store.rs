@@ -44,7 +44,7 @@ pub struct Store<'a> {
     saved_words: Vec<(u32, u64)>,
     changed: VecDeque<u32>,
     pub work: u64,
-    budget: u64,
+    pub budget: u64,
 }
 
 /// The size of the largest domain that is kept value by value.
