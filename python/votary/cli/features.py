@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import io
 import math
 import os
 import sys
@@ -53,8 +54,9 @@ def command(
     """
     columns = chosen_names(names or None, groups or None)
     instances = find_instances(paths)
-    output = click.get_text_stream("stdout", encoding="utf-8", errors="backslashreplace")
-    table = csv.writer(output, lineterminator="\n")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    table = csv.writer(sys.stdout, lineterminator="\n")
     table.writerow(["instance", *columns])
     failures = 0
     with ExitStack() as stack:
@@ -74,7 +76,6 @@ def command(
             else:
                 table.writerow([as_text(name), *map(_cell, values)])
             advance(done, len(instances))
-    output.flush()
     if failures:
         sys.exit(1)
 
