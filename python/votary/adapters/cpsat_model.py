@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ from votary.atomic import write_atomically
 from votary.instances import Instance
 
 _BINARY, _TEXT = ".pb", (".pb.txt", ".pbtxt")
+_OWN_FILES = Path("/proc/self/fd")
 
 
 def to_instance(model: Any) -> Instance:
@@ -47,8 +50,18 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
 
 def _serialised(model: Any, suffix: str) -> bytes:
     # OR-Tools gives the binary form only as a file, and reading its fields can alter the model.
-    with tempfile.TemporaryDirectory(prefix="votary-") as folder:
-        path = Path(folder, "model" + suffix)
+    with _scratch_file(suffix) as path:
         if not model.export_to_file(str(path)):
             raise OSError(f"OR-Tools could not write the model to {path}")
         return path.read_bytes()
+
+
+@contextmanager
+def _scratch_file(suffix: str) -> Iterator[Path]:
+    """Yield a path to write, in memory where possible, since a busy disk can triple the time."""
+    if suffix == _BINARY and hasattr(os, "memfd_create") and _OWN_FILES.is_dir():
+        with os.fdopen(os.memfd_create("votary"), "rb") as file:
+            yield _OWN_FILES / str(file.fileno())
+    else:
+        with tempfile.TemporaryDirectory(prefix="votary-") as folder:
+            yield Path(folder, "model" + suffix)
