@@ -3,8 +3,11 @@
 import importlib
 
 import numpy as np
+import pytest
 
 import votary
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_papers_own_data(shared, monkeypatch):

@@ -8,46 +8,23 @@ import click
 
 from votary.cli.progress import progress_bar
 from votary.cli.scenario_options import scenario_options
-from votary.selection.selector import PANELS, Selector
+from votary.cli.selector_options import selector_options
 
 if TYPE_CHECKING:
     from votary.scenario import Scenario
-    from votary.selection.costs import TieBreak
+    from votary.selection import Selector
 
 
 @click.command()
 @scenario_options
 @click.option("--out", required=True, metavar="MODEL", help="The model file to write.")
-@click.option("--panel", type=click.Choice(PANELS), default="default", help="Who votes.")
-@click.option(
-    "--exclude",
-    multiple=True,
-    metavar="NAME",
-    help="An attribute or group to leave out; may be repeated.",
-)
-@click.option(
-    "--tie-break",
-    type=click.Choice(["name", "nodes"]),
-    default="name",
-    help="For the paper's panels: which of equally fast algorithms counts as the best.",
-)
-@click.option("--seed", type=int, default=0, help="Decides every random draw.")
-@click.option("--jobs", type=click.IntRange(min=1), help="Threads; by default one per core.")
+@selector_options
 @click.option(
     "--estimate/--no-estimate",
     default=True,
     help="Cross-validate, to say what the selector gains on unseen instances (the default).",
 )
-def command(
-    scenario: Scenario,
-    out: str,
-    panel: str,
-    exclude: tuple[str, ...],
-    tie_break: TieBreak,
-    seed: int,
-    jobs: int | None,
-    estimate: bool,
-) -> None:
+def command(scenario: Scenario, selector: Selector, out: str, estimate: bool) -> None:
     """Train a selector on a study, an ASlib folder or a CSV of runs.
 
     \b
@@ -55,7 +32,6 @@ def command(
       votary train study --out selector.votary
       votary train runs.csv --features features.csv --cutoff 60 --out selector.votary
     """
-    selector = Selector(panel, random_state=seed, n_jobs=jobs, exclude=exclude, tie_break=tie_break)
     # Saved before the slower estimate too, so that a wrong path or a Ctrl-C wastes nothing.
     selector.fit(scenario).save(out)
     if estimate:

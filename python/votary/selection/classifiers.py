@@ -64,8 +64,9 @@ class ClassifierPanel:
         if not scenario.feature_names:
             labels[:] = single_best
         classes, codes = np.unique(labels, return_inverse=True)
-        logs = np.ma.masked_invalid(_signed_log(scenario.features))
-        centres, spreads = np.ma.median(logs, axis=0).filled(0.0), logs.std(axis=0).filled(0.0)
+        logs = _signed_log(scenario.features)
+        logs[:, np.isnan(logs).all(axis=0)] = 0.0
+        centres, spreads = np.nanmedian(logs, axis=0), np.nanstd(logs, axis=0)
         members = {name: _seeded_copy(member, seed) for name, member in _named(panel, seed).items()}
         spreads = np.where(spreads > 1e-12, spreads, 1.0)
         fitted = cls(members, classes, centres, spreads, n_algorithms, single_best)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from operator import index
+from itertools import groupby
+from operator import index, itemgetter
 from typing import TYPE_CHECKING, Any
 
 from votary.selection.rows import as_matrix, checked_row, row_getter
@@ -292,7 +293,9 @@ class Selector:
 def fixed_schedule(scenario: Scenario) -> Schedule:
     """Return the best schedule that is the same for all instances, and so measures nothing."""
     selector = Selector(exclude=scenario.feature_names).fit(scenario)
-    return selector.presolve + selector.schedule({})
+    # With no measuring in between, two turns in a row need no restart.
+    turns = groupby(selector.presolve + selector.schedule({}), key=itemgetter(0))
+    return [(algorithm, sum(seconds for _, seconds in run)) for algorithm, run in turns]
 
 
 def _holds_classifiers(panel: Any) -> bool:

@@ -105,7 +105,8 @@ def _describe(features: NDArray[np.float64], importances: Sequence[float]) -> li
     counts = len(features) - np.isnan(ordered).sum(axis=1)
     places = np.stack([0 * counts, counts // 2, counts - 1], axis=1)
     found = np.nan_to_num(np.take_along_axis(ordered, places, axis=1)).tolist()
-    return [
-        Attribute(importance, *(values if count else [None] * 3), count < len(features))
-        for importance, values, count in zip(importances, found, counts.tolist(), strict=True)
-    ]
+    described = []
+    for importance, values, count in zip(importances, found, counts.tolist(), strict=True):
+        low, median, high = values if count else (None, None, None)
+        described.append(Attribute(importance, low, median, high, count < len(features)))
+    return described

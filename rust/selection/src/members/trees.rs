@@ -9,7 +9,7 @@ use crate::Result;
 use crate::matrix::Matrix;
 
 /// Trees grow to about this many leaves at most, however many instances there are.
-const MOST_LEAVES: usize = 4096;
+const MOST_LEAVES: usize = 2048;
 
 /// The training instances' codes, binned once for all trees.
 pub(crate) struct Ground<'a> {
