@@ -19,7 +19,7 @@ def test_cells_without_a_domain_are_no_variables(xcsp3):
     instance = xcsp3(
         '<array id="x" size="[4]"><domain for="x[0] x[3]">1 3..4</domain></array>'
         '<array id="y" size="[2]"><domain for="others">7</domain><domain for="y[1]">8</domain>'
-        '</array><var id="z" as="w"/>'.replace("<var", '<var id="w">-1..0</var><var'),
+        '</array><var id="w">-1..0</var><var id="z" as="w"/>',
         "<allDifferent>x[]</allDifferent>",
     )
     assert instance.domains() == {

@@ -50,7 +50,7 @@ def find_instances(
 
 
 def format_of(path: str | os.PathLike[str]) -> str:
-    """Name a file's format: xcsp3, xcsp2, flatzinc, minizinc, minion or dimacs."""
+    """Name a file's format: xcsp3, xcsp2, flatzinc, minizinc, minion, dimacs or cpsat."""
     return "minizinc" if is_minizinc(path) else _core.format_of(path)
 
 

@@ -30,8 +30,8 @@ def read_instance(
     Parameters
     ----------
     path
-        An XCSP3, XCSP 2, FlatZinc, Minion or DIMACS CNF file; or, if ``minizinc`` is installed, a
-        MiniZinc model, or a data file that lies beside its model.
+        An XCSP3, XCSP 2, FlatZinc, Minion, DIMACS CNF or CP-SAT file; or, if ``minizinc`` is
+        installed, a MiniZinc model, or a data file that lies beside its model.
     data
         The data files of a MiniZinc model, wherever they lie.
 

@@ -1,6 +1,6 @@
 //! DIMACS CNF.
 
-use votary_model::{Builder, Domain, Indexing, LimitError, VarId};
+use votary_model::{Builder, Domain, Indexing, VarId};
 
 use crate::Instance;
 use crate::cursor::Cursor;
@@ -15,37 +15,56 @@ pub(crate) fn read(text: &str) -> Result<Instance> {
 
 fn formula(cursor: &mut Cursor) -> Result<Builder> {
     let (n_variables, n_clauses) = header(cursor)?;
+    let start = cursor.clone();
     let mut builder = Builder::new();
-    let boolean = builder.domain(Domain::boolean());
-    builder.array("x", &[n_variables], Indexing::Suffix, boolean)?;
-
-    let mut clause = Vec::new();
-    // The files of SATLIB end with a percent sign and a stray zero.
-    while !matches!(cursor.peek(), None | Some(b'%')) {
-        let literal = cursor.integer()?;
-        if literal == 0 {
-            builder.add_clause(&clause)?;
-            clause.clear();
-            continue;
-        }
-        let number = u32::try_from(literal.unsigned_abs()).map_err(|_| LimitError::Variables)?;
+    if !clauses(cursor, n_variables, &mut builder)? {
         // Generators often understate the number of variables, and solvers let it pass.
-        Builder::cells(&[number as usize])?;
-        for undeclared in builder.model().n_variables()..number as usize {
-            builder.variable(&format!("x{}", undeclared + 1), boolean)?;
+        let mut highest = 0;
+        *cursor = start.clone();
+        while has_literal(cursor) {
+            highest = Builder::cells(&[highest.max(number(cursor.integer()?))])?;
         }
-        clause.push((VarId(number - 1), literal > 0));
+        (*cursor, builder) = (start, Builder::new());
+        clauses(cursor, highest, &mut builder)?;
     }
     let found = builder.model().n_constraints();
-    if found + usize::from(!clause.is_empty()) < n_clauses {
+    if found < n_clauses {
         return Err(fault!(
             "the file is cut off: it declares {n_clauses} clauses and holds {found}"
         ));
     }
+    Ok(builder)
+}
+
+/// Adds the variables and clauses, unless a literal is past `n_variables`.
+fn clauses(cursor: &mut Cursor, n_variables: usize, builder: &mut Builder) -> Result<bool> {
+    let boolean = builder.domain(Domain::boolean());
+    builder.array("x", &[n_variables], Indexing::Suffix, boolean)?;
+    let mut clause = Vec::new();
+    while has_literal(cursor) {
+        let literal = cursor.integer()?;
+        match number(literal) {
+            0 => {
+                builder.add_clause(&clause)?;
+                clause.clear();
+            }
+            number if number > n_variables => return Ok(false),
+            number => clause.push((VarId(number as u32 - 1), literal > 0)),
+        }
+    }
     if !clause.is_empty() {
         return Err(fault!("the file is cut off: its last clause does not end with 0"));
     }
-    Ok(builder)
+    Ok(true)
+}
+
+/// The files of SATLIB end with a percent sign and a stray zero.
+fn has_literal(cursor: &mut Cursor) -> bool {
+    !matches!(cursor.peek(), None | Some(b'%'))
+}
+
+fn number(literal: i64) -> usize {
+    literal.unsigned_abs().try_into().unwrap_or(usize::MAX)
 }
 
 fn header(cursor: &mut Cursor) -> Result<(usize, usize)> {

@@ -4,7 +4,8 @@
 //! to all that a form can depend on: where it first occurs, and whether it is Boolean.
 
 use rustc_hash::FxHashMap;
-use votary_model::{Builder, ConstraintId, Expr, FormId, Op, VarId};
+use votary_model::limits::MAX_TERMS;
+use votary_model::{Builder, ConstraintId, Expr, FormId, LimitError, Op, VarId};
 
 use crate::cursor::{Cursor, is_in_name};
 use crate::error::Result;
@@ -42,6 +43,8 @@ pub(crate) struct Repeater {
     indices: Vec<u32>,
     first_constraint: usize,
     items: Vec<Expr>,
+    /// The items of all patterns so far, which cost time even where a template ignores them.
+    items_seen: usize,
 }
 
 impl Repeater {
@@ -105,6 +108,9 @@ impl Repeater {
 
     /// Adds the constraints of the pattern, if it has been recorded.
     pub fn replay(&self, builder: &mut Builder) -> Result<bool> {
+        if self.items_seen > MAX_TERMS {
+            return Err(LimitError::Terms.into());
+        }
         let outcome = self.outcomes.get(self.pattern.as_slice()).filter(|_| self.complete);
         for (form, scope) in outcome.into_iter().flatten() {
             builder.repeat(*form, scope.iter().map(|&index| self.variables[index as usize]))?;
@@ -139,6 +145,7 @@ impl Repeater {
 
     #[inline]
     fn push_items(&mut self, items: &[Expr], builder: &Builder) {
+        self.items_seen += items.len();
         for item in items {
             match item {
                 Expr::Var(var) => self.push_var(*var, builder),

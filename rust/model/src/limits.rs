@@ -1,6 +1,6 @@
 //! The sizes past which an instance is refused, so that no input exhausts memory or the stack.
 
-/// The most variables in an instance, and the most cells in one array.
+/// The most variables in an instance, and the most cells in its arrays.
 pub const MAX_VARIABLES: usize = 50_000_000;
 
 /// The most terms (variables, constants and operators) in all constraints together.

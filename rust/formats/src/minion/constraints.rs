@@ -110,11 +110,12 @@ fn meaning(name: &str, next: &mut Arguments, expansion: &mut Expansion) -> Resul
         | "haggisgac-stable" | "shortstr2" | "shortctuplestr2" => next.table(expansion)?,
         "negativetable" | "negativemddc" => !next.table(expansion)?,
 
-        "watched-and" => Expr::call(Op::And, next.many()?),
-        "watched-or" => Expr::call(Op::Or, next.many()?),
-        "reify" => next.one()?.iff(next.one()?),
-        "reifyimply" | "reifyimply-quick" => Expr::call(Op::Or, [next.one()?, !next.one()?]),
-        "check" | "forwardchecking" => next.one()?,
+        "watched-and" | "check" | "forwardchecking" => next.nested(Op::And)?,
+        "watched-or" => next.nested(Op::Or)?,
+        "reify" => next.nested(Op::And)?.iff(next.one()?),
+        "reifyimply" | "reifyimply-quick" => {
+            Expr::call(Op::Or, [next.nested(Op::And)?, !next.one()?])
+        }
         _ => Expr::unknown(name, next.rest.by_ref().flat_map(Argument::into_terms).flatten()),
     })
 }
@@ -122,8 +123,7 @@ fn meaning(name: &str, next: &mut Arguments, expansion: &mut Expansion) -> Resul
 impl Argument {
     fn into_terms(self) -> Option<Vec<Expr>> {
         match self {
-            Self::One(term) => Some(vec![term]),
-            Self::Many(terms) => Some(terms),
+            Self::Terms(terms) | Self::Constraints(terms) => Some(terms),
             _ => None,
         }
     }
@@ -131,15 +131,21 @@ impl Argument {
 
 impl Arguments<'_> {
     fn one(&mut self) -> Result<Expr> {
-        match self.rest.next() {
-            Some(Argument::One(term)) => Ok(term),
-            Some(Argument::Many(mut terms)) if terms.len() == 1 => Ok(terms.remove(0)),
-            _ => Err(self.misfit()),
-        }
+        let [term] = self.many()?.try_into().map_err(|_| self.misfit())?;
+        Ok(term)
     }
 
     fn many(&mut self) -> Result<Vec<Expr>> {
-        self.rest.next().and_then(Argument::into_terms).ok_or_else(|| self.misfit())
+        let Some(Argument::Terms(terms)) = self.rest.next() else { return Err(self.misfit()) };
+        Ok(terms)
+    }
+
+    /// The constraints of the next argument, joined by `op`.
+    fn nested(&mut self, op: Op) -> Result<Expr> {
+        let Some(Argument::Constraints(parts)) = self.rest.next() else {
+            return Err(self.misfit());
+        };
+        Ok(Expr::call(op, parts))
     }
 
     fn constants(&mut self) -> Result<Vec<i64>> {
@@ -169,7 +175,7 @@ impl Arguments<'_> {
             Some(Argument::NoValues { has_tuple }) => {
                 return Ok(Expr::from(has_tuple).over(columns));
             }
-            Some(Argument::Many(tuples)) if tuples.is_empty() => {
+            Some(Argument::Constraints(tuples)) if tuples.is_empty() => {
                 return Ok(Expr::from(false).over(columns));
             }
             Some(Argument::ShortTuples(tuples)) if columns.is_empty() => {

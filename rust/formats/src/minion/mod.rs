@@ -29,9 +29,8 @@ type ShortTuple = Vec<(usize, i64)>;
 
 #[derive(Clone)]
 enum Argument {
-    /// A variable, a constant or a nested constraint.
-    One(Expr),
-    Many(Vec<Expr>),
+    Terms(Vec<Expr>),
+    Constraints(Vec<Expr>),
     Tuples(Arc<Table>),
     /// A list with no values in it, which holds either the empty tuple or nothing.
     NoValues {
@@ -49,6 +48,7 @@ struct Reader {
     order: Vec<VarId>,
     /// The variables to branch on, once a `VARORDER` has been given.
     decisions: Option<Vec<VarId>>,
+    /// Counts for each constraint alone, but for all the aliases and orders together.
     expansion: Expansion,
 }
 
@@ -84,7 +84,6 @@ impl Reader {
             };
             cursor.expect("**")?;
             while !matches!(cursor.peek(), None | Some(b'*')) {
-                self.expansion = Expansion::default();
                 item(self, cursor)?;
             }
         }
@@ -175,12 +174,12 @@ impl Reader {
     }
 
     fn statement(&mut self, cursor: &mut Cursor) -> Result<()> {
-        let mut ahead = cursor.clone();
+        let (mut ahead, mut expansion) = (cursor.clone(), Expansion::default());
         self.repeater.start_call(&mut ahead, &self.builder, |cursor, items| {
             let name = cursor.hyphenated().ok()?;
             match self.matrices.get(name).filter(|_| cursor.peek() != Some(b'(')) {
                 Some(matrix) if self.tuple_lists.get(name).is_none() => {
-                    matrix.append(name, cursor, items, &mut self.expansion).ok()
+                    matrix.append(name, cursor, items, &mut expansion).ok()
                 }
                 Some(_) => None,
                 None => Some(()),
@@ -190,8 +189,9 @@ impl Reader {
             *cursor = ahead;
             return Ok(());
         }
-        self.expansion = Expansion::default();
+        let outside = std::mem::take(&mut self.expansion);
         let condition = self.constraint(cursor)?;
+        self.expansion = outside;
         self.builder.add(condition)?;
         self.repeater.record(&self.builder);
         Ok(())
@@ -213,7 +213,7 @@ impl Reader {
             if cursor.peek() == Some(b'<') {
                 return inline_tuples(cursor);
             }
-            return cursor.list_until("}", |cursor| self.nested(cursor)).map(Argument::Many);
+            return cursor.list_until("}", |cursor| self.nested(cursor)).map(Argument::Constraints);
         }
         if cursor.at_name() {
             let mut ahead = cursor.clone();
@@ -227,10 +227,10 @@ impl Reader {
                 || (self.matrices.get(name).is_none()
                     && constraint_name(&mut cursor.clone()).is_ok())
             {
-                return self.nested(cursor).map(Argument::One);
+                return self.nested(cursor).map(|nested| Argument::Constraints(vec![nested]));
             }
         }
-        self.vector(cursor).map(Argument::Many)
+        self.vector(cursor).map(Argument::Terms)
     }
 
     fn vector(&mut self, cursor: &mut Cursor) -> Result<Vec<Expr>> {

@@ -40,6 +40,8 @@ impl Array {
 #[derive(Debug, Default)]
 pub(crate) struct Variables {
     arrays: Names<Array>,
+    /// The cells of all arrays, which take memory with or without a domain.
+    cells: usize,
     /// Symbolic values, numbered in order of appearance.
     symbols: FxHashMap<Box<str>, i64>,
 }
@@ -74,7 +76,7 @@ impl Variables {
         if element.integer("startIndex")?.is_some_and(|start| start != 0) {
             return Err(fault!("{name:?} has a startIndex; only arrays that start at 0 are read"));
         }
-        count_cells(&shape)?;
+        self.cells = Builder::cells(&[self.cells + count_cells(&shape)?])?;
         let mut sparse = None;
         let first = match self.domains(element, name, &shape, symbolic, builder)? {
             Domains::Same(domain) if shape.is_empty() => builder.variable(name, domain)?,
@@ -147,10 +149,12 @@ impl Variables {
         if !symbolic {
             return domain(text);
         }
-        Ok(Domain::from_values(text.split_ascii_whitespace().map(|symbol| {
+        let (cursor, mut values) = (&mut Cursor::new(text), Vec::new());
+        while !cursor.at_end() {
             let next = self.symbols.len() as i64;
-            *self.symbols.entry(symbol.into()).or_insert(next)
-        })))
+            values.push(*self.symbols.entry(cursor.hyphenated()?.into()).or_insert(next));
+        }
+        Ok(Domain::from_values(values))
     }
 }
 
