@@ -1,7 +1,10 @@
 //! Sets stored as their non-zero 64-bit words: as short as a list when sparse, and as quick as a
 //! bitset when dense.
 
-/// 64 consecutive members of a set. A set is a slice of these, in order.
+/// A set of up to this many words is left unsorted and searched by a scan, which is quicker.
+const FEW_WORDS: usize = 16;
+
+/// 64 consecutive members of a set. A set is a slice of these, in order unless they are few.
 #[derive(Clone, Copy, Debug)]
 pub struct Word {
     pub index: u32,
@@ -35,7 +38,7 @@ pub trait Set {
     fn word(&self, index: u32) -> u64;
     /// The number of members less than `member`.
     fn rank(&self, member: usize) -> usize;
-    /// The member of that rank.
+    /// The member at this place in the words' order.
     fn select(&self, rank: usize) -> usize;
     /// The number of members that are also in a plain bitset.
     fn count_in(&self, bitset: &[u64]) -> usize;
@@ -54,19 +57,24 @@ impl Set for [Word] {
 
     #[inline(always)]
     fn word(&self, index: u32) -> u64 {
+        if self.len() <= FEW_WORDS {
+            return self
+                .iter()
+                .fold(0, |bits, word| if word.index == index { word.bits } else { bits });
+        }
         self.binary_search_by_key(&index, |word| word.index).map_or(0, |at| self[at].bits)
     }
 
     #[inline(always)]
     fn rank(&self, member: usize) -> usize {
         let index = (member / 64) as u32;
-        match self.binary_search_by_key(&index, |word| word.index) {
-            Ok(at) => {
-                let lower = self[at].bits & ((1 << (member % 64)) - 1);
-                (self[at].before + lower.count_ones()) as usize
-            }
-            Err(at) => self[..at].size(),
-        }
+        let earlier = if self.len() <= FEW_WORDS {
+            let words = self.iter().filter(|word| word.index < index);
+            words.map(|word| word.bits.count_ones() as usize).sum()
+        } else {
+            self[..self.partition_point(|word| word.index < index)].size()
+        };
+        earlier + (self.word(index) & ((1 << (member % 64)) - 1)).count_ones() as usize
     }
 
     #[inline(always)]
@@ -87,20 +95,6 @@ impl Set for [Word] {
         self.iter()
             .map(|word| (word.bits & bitset[word.index as usize]).count_ones() as usize)
             .sum()
-    }
-}
-
-/// Most vertices of a sparse graph have no more words than this.
-const FEW_WORDS: usize = 16;
-
-/// Sorts distinct indices by counting the smaller ones, which takes no unpredictable branch.
-#[inline(always)]
-fn sort_few(indices: &mut [u32]) {
-    let mut padded = [i32::MAX; FEW_WORDS];
-    padded.iter_mut().zip(&*indices).for_each(|(slot, &index)| *slot = index as i32);
-    for &index in &padded[..indices.len()] {
-        let smaller: u32 = padded.iter().map(|&other| u32::from(other < index)).sum();
-        indices[smaller as usize] = index as u32;
     }
 }
 
@@ -137,16 +131,14 @@ impl Union {
     pub fn drain_into(&mut self, out: &mut Vec<Word>, omit: impl Fn(u32) -> u64) {
         let n_touched = std::mem::take(&mut self.n_touched);
         let touched = &mut self.touched[..n_touched];
-        if 4 * touched.len() >= self.bitset.len() {
+        if n_touched > FEW_WORDS && 4 * n_touched >= self.bitset.len() {
             // Scanning so full a bitset is quicker than sorting its indices.
             let mut count = 0;
             for (word, index) in self.bitset.iter().zip(0..) {
                 self.touched[count] = index;
                 count += usize::from(*word != 0);
             }
-        } else if n_touched <= FEW_WORDS {
-            sort_few(touched);
-        } else {
+        } else if n_touched > FEW_WORDS {
             touched.sort_unstable();
         }
         let mut before = 0;

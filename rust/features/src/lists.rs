@@ -30,6 +30,7 @@ impl<T> Lists<T> {
         &self.items
     }
 
+    #[inline(always)]
     pub fn push(&mut self, list: impl IntoIterator<Item = T>) {
         self.push_with(|items| items.extend(list));
     }

@@ -75,7 +75,17 @@ impl Sets {
                 return None;
             }
             let mut sets = Lists::with_capacity(range.len(), 8 * range.len());
-            range.for_each(|set| sets.push_with(|words| gather(set, union, words)));
+            tuned(
+                #[inline(always)]
+                || {
+                    for set in range {
+                        sets.push_with(
+                            #[inline(always)]
+                            |words| gather(set, union, words),
+                        );
+                    }
+                },
+            );
             let words = sets.items().len();
             (words_used.fetch_add(words, Relaxed) + words <= WORD_BUDGET).then_some(sets)
         };
@@ -110,14 +120,20 @@ impl Graph {
         let long: Vec<_> = scopes.iter().filter(|scope| scope.len() > SHORT_ARITY).collect();
         let (class_of, representatives) = classes(*n, &long);
         let shared = long_scope_unions(&long, &class_of, &representatives, &words_used)?;
-        let own = Sets::build(*n, *n, &words_used, |vertex, union, words| {
-            union.add(vertex as u32);
-            for others in &short[vertex] {
-                others.listed(scopes).iter().for_each(|&other| union.add(other));
-            }
-            let shared = shared.get(class_of[vertex] as usize);
-            union.drain_into(words, |index| shared.word(index));
-        })?;
+        let own = Sets::build(
+            *n,
+            *n,
+            &words_used,
+            #[inline(always)]
+            |vertex, union, words| {
+                union.add(vertex as u32);
+                for others in &short[vertex] {
+                    others.listed(scopes).iter().for_each(|&other| union.add(other));
+                }
+                let shared = shared.get(class_of[vertex] as usize);
+                union.drain_into(words, |index| shared.word(index));
+            },
+        )?;
         let degree = |v: usize| shared.get(class_of[v] as usize).size() + own.get(v).size() - 1;
         Some(Self {
             degrees: (0..*n).map(|vertex| degree(vertex) as u32).collect(),
@@ -229,10 +245,16 @@ fn long_scope_unions(
     if work > UNION_BUDGET + 128 * scopes_of.items().len() {
         return None;
     }
-    Sets::build(representatives.len(), class_of.len(), words_used, |class, union, words| {
-        for &scope in &scopes_of[class] {
-            sets[scope as usize].iter().for_each(|word| union.add_word(word.index, word.bits));
-        }
-        union.drain_into(words, |_| 0);
-    })
+    Sets::build(
+        representatives.len(),
+        class_of.len(),
+        words_used,
+        #[inline(always)]
+        |class, union, words| {
+            for &scope in &scopes_of[class] {
+                sets[scope as usize].iter().for_each(|word| union.add_word(word.index, word.bits));
+            }
+            union.drain_into(words, |_| 0);
+        },
+    )
 }
