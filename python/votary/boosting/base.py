@@ -226,7 +226,8 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
             raise ValueError(f"y holds only one class, {classes[0]}; a classifier needs two")
         # Repeated, or scikit-learn would warn that every row has a class of its own.
         check_classification_targets(np.repeat(classes, 2))
-        return np.searchsorted(classes, y).astype(np.float64)[:, None], classes
+        places = y == classes[1] if len(classes) == 2 else np.searchsorted(classes, y)
+        return places.astype(np.float64)[:, None], classes
 
 
 def _finite(values: ArrayLike, what: str) -> Matrix:

@@ -158,7 +158,7 @@ impl<'a> Weighted<'a> {
         if self.len < 4 * State::TASK_ROWS {
             return self.pieces.iter().enumerate().map(map).collect();
         }
-        self.pieces.par_iter().enumerate().map(map).collect()
+        self.pieces.par_iter().with_max_len(4).enumerate().map(map).collect()
     }
 }
 

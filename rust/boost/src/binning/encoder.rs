@@ -1,6 +1,7 @@
 //! Binning many rows at once.
 
 use super::{Bins, MISSING};
+use crate::weighted::key;
 use crate::{Table, Value};
 
 /// Searches in flight. Each step waits for the last, so a lone search leaves the CPU idle.
@@ -15,7 +16,8 @@ const TILE_ROWS: usize = 64;
 pub(super) struct SearchTree {
     /// The edges rounded down, which a single-precision value exceeds just when it does the edge.
     pub singles: [f32; 256],
-    doubles: [f64; 256],
+    /// The exact edges, as [`rank`]s.
+    ranks: [u64; 256],
     pub depth: u32,
 }
 
@@ -30,19 +32,27 @@ impl SearchTree {
             nearest if f64::from(nearest) > edge => nearest.next_down(),
             nearest => nearest,
         };
-        Self { singles: doubles.map(round_down), doubles, depth }
+        Self { singles: doubles.map(round_down), ranks: doubles.map(rank), depth }
     }
 
+    #[inline(always)]
     fn search(&self, values: [f64; ABREAST]) -> [u8; ABREAST] {
-        let mut nodes = [1usize; ABREAST];
+        let (mut nodes, ranks) = ([1usize; ABREAST], values.map(rank));
         for _ in 0..self.depth {
-            for (node, value) in nodes.iter_mut().zip(values) {
-                *node = 2 * *node + usize::from(self.doubles[*node % 256] < value);
+            for (node, rank) in nodes.iter_mut().zip(ranks) {
+                *node = 2 * *node + usize::from(self.ranks[*node % 256] < rank);
             }
         }
         let bin = |lane: usize| (nodes[lane] - (1 << self.depth)) as u8;
         std::array::from_fn(|lane| if values[lane].is_nan() { MISSING } else { bin(lane) })
     }
+}
+
+/// Orders as the numbers do. Comparing unsigned integers makes a step two instructions.
+#[inline(always)]
+fn rank(value: f64) -> u64 {
+    // Adding zero turns minus zero into zero.
+    key(value + 0.0) as u64 ^ (1 << 63)
 }
 
 #[derive(Clone, Debug)]
@@ -91,7 +101,10 @@ impl Encoder {
         };
         for (bins, row) in bins.chunks_mut(ABREAST).zip((first_row..).step_by(ABREAST)) {
             let found = tree.search(std::array::from_fn(|lane| value(row + lane)));
-            bins.iter_mut().zip(found).for_each(|(bin, found)| *bin = found);
+            match bins.first_chunk_mut() {
+                Some(whole) => *whole = found,
+                None => bins.copy_from_slice(&found[..bins.len()]),
+            }
         }
     }
 }

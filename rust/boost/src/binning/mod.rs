@@ -127,7 +127,8 @@ fn find_bins<T: Value>(
         Ok(Bins::from_values(values.collect(), binning.max_bins))
     };
     let columns = (0..table.n_columns).into_par_iter();
-    columns.with_min_len(TASK_ROWS / rows.len().max(1)).map(bins_of).collect()
+    let per_task = TASK_ROWS.div_ceil(rows.len().max(1));
+    columns.with_min_len(per_task).with_max_len(per_task).map(bins_of).collect()
 }
 
 fn encode_columns<T: Value>(
@@ -143,7 +144,7 @@ fn encode_columns<T: Value>(
             task.push(piece);
         }
     }
-    tasks.into_par_iter().enumerate().try_for_each(|(task, mut pieces)| {
+    tasks.into_par_iter().with_max_len(2).enumerate().try_for_each(|(task, mut pieces)| {
         encoder.encode(table, task * TASK_ROWS, &mut pieces);
         progress.check()
     })?;

@@ -46,7 +46,10 @@ impl<'a> Leaves<'a> {
 
     /// The numbers of the rows that each leaf was fitted to, in rising order.
     pub fn rows(&mut self) -> Vec<Vec<usize>> {
-        self.shards.par_iter_mut().for_each(|shard| shard.follow(self.splits, self.data));
+        self.shards
+            .par_iter_mut()
+            .with_max_len(1)
+            .for_each(|shard| shard.follow(self.splits, self.data));
         let rows_of = |leaf| {
             let in_table = |shard: &Shard, row: u16| shard.rows.start + usize::from(row);
             let shards = self.shards.iter();
@@ -60,7 +63,7 @@ impl<'a> Leaves<'a> {
     /// Applies `value` to each leaf's residuals, target less score, in parallel.
     pub fn map_residuals(&mut self, value: impl Fn(&Weighted) -> f64 + Sync) -> Vec<f64> {
         // The tree is grown, so its cells can make way for the residuals and their weights.
-        self.shards.par_iter_mut().for_each(|shard| {
+        self.shards.par_iter_mut().with_max_len(1).for_each(|shard| {
             shard.follow(self.splits, self.data);
             let rows = self.state.rows(self.output, shard.rows.clone());
             let order = || shard.fitted.order.iter().map(|&row| usize::from(row));

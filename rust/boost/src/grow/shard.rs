@@ -157,31 +157,33 @@ impl<'a> Shards<'a> {
         let n_rows = data.n_rows();
         let n_shards = (n_rows / LEAST_ROWS).clamp(1, 8).max(n_rows.div_ceil(MOST_ROWS));
         let size = n_rows.div_ceil(if n_shards > 1 { n_shards.next_multiple_of(2) } else { 1 });
-        let starts = (0..n_rows).into_par_iter().step_by(size);
+        let starts = (0..n_rows).into_par_iter().step_by(size).with_max_len(1);
         let shards = starts.map(|start| Shard::new(data, start..n_rows.min(start + size), words));
         Self { data, shards: shards.collect(), words }
     }
 
     /// Puts all rows in the root. The tree is fitted to about `share` of those with a weight.
     pub fn restart(&mut self, weights: Option<&[f64]>, share: f64, random: &Random) {
-        self.shards.par_iter_mut().for_each(|Shard { rows, fitted, others, .. }| {
-            fitted.order.clear();
-            fitted.order.extend(0..rows.len() as u16);
-            let mut n_fitted = rows.len();
-            if weights.is_some() || share < 1.0 {
-                n_fitted -= send_right(&mut fitted.order, &mut Vec::new(), |row| {
-                    let row = rows.start + row;
-                    let is_undrawn = share < 1.0 && random.fork(row).unit() >= share;
-                    is_undrawn | weights.is_some_and(|weights| weights[row] == 0.0)
-                });
-            }
-            others.order.clear();
-            others.order.extend(fitted.order.drain(n_fitted..));
-            for Partition { order, leaves } in [fitted, others] {
-                leaves.clear();
-                leaves.push(0..order.len());
-            }
-        });
+        self.shards.par_iter_mut().with_max_len(1).for_each(
+            |Shard { rows, fitted, others, .. }| {
+                fitted.order.clear();
+                fitted.order.extend(0..rows.len() as u16);
+                let mut n_fitted = rows.len();
+                if weights.is_some() || share < 1.0 {
+                    n_fitted -= send_right(&mut fitted.order, &mut Vec::new(), |row| {
+                        let row = rows.start + row;
+                        let is_undrawn = share < 1.0 && random.fork(row).unit() >= share;
+                        is_undrawn | weights.is_some_and(|weights| weights[row] == 0.0)
+                    });
+                }
+                others.order.clear();
+                others.order.extend(fitted.order.drain(n_fitted..));
+                for Partition { order, leaves } in [fitted, others] {
+                    leaves.clear();
+                    leaves.push(0..order.len());
+                }
+            },
+        );
     }
 
     /// The numbers of the rows that the tree is fitted to.
@@ -199,11 +201,15 @@ impl<'a> Shards<'a> {
         output: usize,
     ) -> Result<(Units, Vec<Sums>)> {
         let derivatives = Derivatives { loss, state, output };
-        let sizes = self.shards.par_iter().map(|shard| derivatives.sizes(shard.rows.clone()));
+        let sizes = self
+            .shards
+            .par_iter()
+            .with_max_len(1)
+            .map(|shard| derivatives.sizes(shard.rows.clone()));
         let mut sizes = sizes.collect::<Vec<_>>().into_iter();
         let total = sizes.try_fold(Sizes::default(), |all, one| one.map(|one| all.plus(one)))?;
         let units = Units::new(self.words, state.n_rows, total)?;
-        let sums = self.shards.par_iter_mut().map(|shard| {
+        let sums = self.shards.par_iter_mut().with_max_len(1).map(|shard| {
             with_words!(
                 units.words,
                 derivatives.write(shard.rows.clone(), units, &mut shard.cells)
@@ -221,12 +227,12 @@ impl<'a> Shards<'a> {
                 |&row: &u16| units.read(&[shard.cells[usize::from(row) * self.words]])[1];
             shard.fitted.order.iter().map(gradient).map(|gradient| gradient * gradient).sum()
         };
-        self.shards.par_iter().map(sum).collect::<Vec<f64>>().iter().sum()
+        self.shards.par_iter().with_max_len(1).map(sum).collect::<Vec<f64>>().iter().sum()
     }
 
     /// Sends the fitted rows down the new splits, and picks out the cells of `due` leaves.
     pub fn split(&mut self, splits: &[Split], due: &[usize]) {
-        self.shards.par_iter_mut().for_each(|shard| {
+        self.shards.par_iter_mut().with_max_len(1).for_each(|shard| {
             shard.follow(splits, self.data);
             with_words!(self.words, shard.pick(due));
         });
@@ -235,7 +241,7 @@ impl<'a> Shards<'a> {
     /// Adds to each row's score the step of its leaf in the finished tree.
     pub fn add_steps(&mut self, splits: &[Split], steps: &[f64], scores: &mut [f64]) {
         let pieces = scores.par_chunks_mut(self.shards[0].rows.len());
-        self.shards.par_iter_mut().zip(pieces).for_each(|(shard, scores)| {
+        self.shards.par_iter_mut().with_max_len(1).zip(pieces).for_each(|(shard, scores)| {
             for partition in [&mut shard.fitted, &mut shard.others] {
                 partition.follow(splits, self.data, shard.rows.clone());
                 for (leaf, step) in steps.iter().enumerate() {

@@ -88,6 +88,10 @@ impl Batcher {
                         layered.add_to(columns, sums);
                         continue;
                     }
+                    if tree.n_leaves() <= MOST_LEAVES {
+                        vectorised!(add_small_tree(tree, columns, sums));
+                        continue;
+                    }
                     visit_leaves((walker, index), tree, columns, n_rows, |row, leaf| {
                         sums.0[row] += f64::from(tree.values[leaf]);
                     });
@@ -125,14 +129,24 @@ fn visit_leaves(
 }
 
 #[inline(always)]
+fn add_small_tree(tree: &Tree, columns: &[Bytes], sums: &mut Sums) {
+    let (mut leaves, mut values) = (Bytes([0; ROWS]), [0.0; MOST_LEAVES]);
+    apply_splits(&tree.splits, columns, &mut leaves);
+    values.iter_mut().zip(&tree.values).for_each(|(wide, &value)| *wide = f64::from(value));
+    sums.0.iter_mut().zip(leaves.0).for_each(|(sum, leaf)| *sum += values[usize::from(leaf)]);
+}
+
+#[inline(always)]
 fn apply_splits(splits: &[Split], columns: &[Bytes], leaves: &mut Bytes) {
     for (Split { leaf, column, rule }, new_leaf) in splits.iter().zip(1..=u8::MAX) {
         let (old_leaf, rows) = (*leaf as u8, leaves.0.iter_mut().zip(&columns[*column as usize].0));
         match rule {
             &Rule::Above { cut, missing_left } => {
                 let (shift, limit) = Rule::comparison(cut, missing_left);
+                // Signed bytes compare in one instruction, and the shift can flip the sign too.
+                let (shift, limit) = std::hint::black_box((shift ^ 0x80, (limit ^ 0x80) as i8));
                 for (leaf, bin) in rows {
-                    let moves = (*leaf == old_leaf) & (bin.wrapping_add(shift) > limit);
+                    let moves = (*leaf == old_leaf) & (bin.wrapping_add(shift) as i8 > limit);
                     // The new number is the highest so far.
                     *leaf = (*leaf).max(if moves { new_leaf } else { 0 });
                 }
