@@ -1,7 +1,7 @@
 //! A group of columns, which builds, keeps and searches its own histograms.
 
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 
@@ -39,6 +39,8 @@ pub(super) struct Job {
     pub derived: Option<(usize, Wanted)>,
 }
 
+type Histograms<const W: usize> = Vec<Box<Histogram<W>>>;
+
 pub(super) struct Group<const W: usize> {
     index: usize,
     columns: Range<usize>,
@@ -46,7 +48,7 @@ pub(super) struct Group<const W: usize> {
     n_bins: usize,
     /// By leaf.
     kept: Vec<Option<Box<Histogram<W>>>>,
-    spare: Mutex<Vec<Box<Histogram<W>>>>,
+    spare: Mutex<Histograms<W>>,
     /// The best split of each leaf of the last jobs, if it has one here.
     pub found: Vec<(usize, Candidate)>,
 }
@@ -66,42 +68,67 @@ impl<const W: usize> Group<W> {
 
     /// Lets go of the histograms of the last tree.
     pub fn restart(&mut self) {
-        let spare = self.spare.get_mut().unwrap_or_else(PoisonError::into_inner);
-        spare.extend(self.kept.drain(..).flatten());
+        let kept = std::mem::take(&mut self.kept);
+        self.spare().extend(kept.into_iter().flatten());
     }
 
-    /// Does the jobs, whose cells the shards have picked, with the rows cut into `n_tasks`.
-    pub fn run(&mut self, jobs: &[Job], rows: &Shards, n_tasks: usize, criteria: &Criteria) {
-        let shards = &rows.shards;
+    /// Does the jobs, whose cells the shards have picked.
+    pub fn run(&mut self, jobs: &[Job], rows: &Shards, criteria: &Criteria) {
         // If the bins stay in the cache anyway, search each histogram while it is there too.
-        let is_small = rows.data.n_rows() <= MOST_ROWS && n_tasks == 1;
-        let pass_jobs = if is_small { 1 } else { PASS_JOBS };
-        let mut built = Vec::new();
+        let pass_jobs = if rows.data.n_rows() <= MOST_ROWS { 1 } else { PASS_JOBS };
         for (pass, jobs) in jobs.chunks(pass_jobs).enumerate() {
-            if n_tasks == 1 {
-                self.build(jobs, pass * pass_jobs, shards, &mut built);
-            } else {
-                built = self.build_in_parallel(jobs, pass * pass_jobs, shards, n_tasks);
-            }
-            for (job, histogram) in jobs.iter().zip(built.drain(..)) {
-                if let Some((mother, sister)) = &job.derived {
-                    let mut rest = self.kept[*mother].take().expect("the mother was kept");
-                    rest.subtract(&histogram, self.n_bins);
-                    self.search(sister, rest, rows, criteria);
-                }
-                self.search(&job.built, histogram, rows, criteria);
-            }
+            let built = self.build(jobs, pass * pass_jobs, &rows.shards);
+            self.finish(jobs, built, rows, criteria);
         }
     }
 
-    fn build(
-        &self,
+    /// Does the same for all groups, with the shards cut into `n_runs` so that few groups can
+    /// keep many threads busy.
+    pub fn run_in_parts(
+        groups: &mut [Self],
         jobs: &[Job],
-        first: usize,
-        shards: &[Shard],
-        out: &mut Vec<Box<Histogram<W>>>,
+        rows: &Shards,
+        n_runs: usize,
+        criteria: &Criteria,
     ) {
-        out.extend(jobs.iter().map(|_| self.empty_histogram()));
+        let runs: Vec<_> = rows.shards.chunks(rows.shards.len().div_ceil(n_runs)).collect();
+        let n_groups = groups.len();
+        for (pass, jobs) in jobs.chunks(PASS_JOBS).enumerate() {
+            // Run after run, so that a thread tends to get the shards that it has just partitioned.
+            let tasks = (0..runs.len() * n_groups).into_par_iter().with_max_len(1);
+            let build = |task: usize| {
+                groups[task % n_groups].build(jobs, pass * PASS_JOBS, runs[task / n_groups])
+            };
+            let mut by_group: Vec<Vec<_>> = groups.iter().map(|_| Vec::new()).collect();
+            for (task, part) in tasks.map(build).collect::<Vec<_>>().into_iter().enumerate() {
+                by_group[task % n_groups].push(part);
+            }
+            groups.par_iter_mut().zip(by_group).for_each(|(group, mut parts)| {
+                let mut built = parts.pop().unwrap_or_default();
+                built.par_iter_mut().enumerate().with_min_len(4).for_each(|(job, all)| {
+                    parts.iter().for_each(|part| all.add(&part[job], group.n_bins));
+                });
+                group.spare().extend(parts.into_iter().flatten());
+                group.finish(jobs, built, rows, criteria);
+            });
+        }
+    }
+
+    /// Derives the sisters of the built histograms, and searches all.
+    fn finish(&mut self, jobs: &[Job], built: Histograms<W>, rows: &Shards, criteria: &Criteria) {
+        for (job, histogram) in jobs.iter().zip(built) {
+            if let Some((mother, sister)) = &job.derived {
+                let mut rest = self.kept[*mother].take().expect("the mother was kept");
+                rest.subtract(&histogram, self.n_bins);
+                self.search(sister, rest, rows, criteria);
+            }
+            self.search(&job.built, histogram, rows, criteria);
+        }
+    }
+
+    /// The histograms over these shards for the jobs, which are those from number `first` on.
+    fn build(&self, jobs: &[Job], first: usize, shards: &[Shard]) -> Histograms<W> {
+        let mut out: Histograms<W> = jobs.iter().map(|_| self.empty_histogram()).collect();
         let per_block = MOST_ROWS / shards[0].rows.len();
         for (block, next) in shards.chunks(per_block).zip(1..) {
             let next = shards.get(next * per_block).filter(|_| per_block == 1);
@@ -112,7 +139,7 @@ impl<const W: usize> Group<W> {
             let per_row = Some(upcoming.len().div_ceil(n_rows.max(1)))
                 .filter(|&it| it <= CACHE_LINE)
                 .unwrap_or(0);
-            for ((job, histogram), index) in jobs.iter().zip(&mut *out).zip(first..) {
+            for ((job, histogram), index) in jobs.iter().zip(&mut out).zip(first..) {
                 for shard in block {
                     let (bins, rows) =
                         (shard.group_bins(&self.columns), shard.fitted.leaf(job.built.leaf));
@@ -123,27 +150,7 @@ impl<const W: usize> Group<W> {
                 }
             }
         }
-    }
-
-    fn build_in_parallel(
-        &self,
-        jobs: &[Job],
-        first: usize,
-        shards: &[Shard],
-        n_tasks: usize,
-    ) -> Vec<Box<Histogram<W>>> {
-        let tasks = shards.par_chunks(shards.len().div_ceil(n_tasks)).with_max_len(1);
-        let parts = tasks.map(|shards| {
-            let mut part = Vec::new();
-            self.build(jobs, first, shards, &mut part);
-            part
-        });
-        let merged = parts.reduce_with(|mut all, part| {
-            all.iter_mut().zip(&part).for_each(|(all, part)| all.add(part, self.n_bins));
-            self.spare.lock().unwrap_or_else(PoisonError::into_inner).extend(part);
-            all
-        });
-        merged.unwrap_or_default()
+        out
     }
 
     fn search(
@@ -168,12 +175,16 @@ impl<const W: usize> Group<W> {
             self.kept.resize_with(self.kept.len().max(wanted.leaf + 1), || None);
             self.kept[wanted.leaf] = Some(histogram);
         } else {
-            self.spare.get_mut().unwrap_or_else(PoisonError::into_inner).push(histogram);
+            self.spare().push(histogram);
         }
     }
 
+    fn spare(&self) -> MutexGuard<'_, Histograms<W>> {
+        self.spare.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn empty_histogram(&self) -> Box<Histogram<W>> {
-        let spare = self.spare.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let spare = self.spare().pop();
         spare.map_or_else(Histogram::new, |mut histogram| {
             histogram.clear(self.n_bins);
             histogram

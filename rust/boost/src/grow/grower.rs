@@ -164,9 +164,13 @@ impl<'a, const W: usize> Grower<'a, W> {
             threads => (8 * threads).div_ceil(self.groups.len()),
         };
         let n_tasks = n_tasks.min(n_rows / (2 * TASK_COST).max(8 * job_cost)).max(1);
-        let per_task = TASK_COST.div_ceil(n_rows + job_cost);
-        let groups = self.groups.par_iter_mut().with_min_len(per_task).with_max_len(per_task);
-        groups.for_each(|group| group.run(jobs, rows, n_tasks, criteria));
+        if n_tasks > 1 {
+            Group::run_in_parts(&mut self.groups, jobs, rows, n_tasks, criteria);
+        } else {
+            let per_task = TASK_COST.div_ceil(n_rows + job_cost);
+            let groups = self.groups.par_iter_mut().with_min_len(per_task).with_max_len(per_task);
+            groups.for_each(|group| group.run(jobs, rows, criteria));
+        }
         for (leaf, found) in self.groups.iter_mut().flat_map(|group| group.found.drain(..)) {
             let best = &mut self.leaves[leaf].best;
             *best = best.take().into_iter().chain([found]).reduce(Candidate::or_better);
