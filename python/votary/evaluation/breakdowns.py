@@ -76,7 +76,7 @@ def by_family(
     results = [FamilyResult(*row) for row in zip(names, sizes.tolist(), *columns, strict=True)]
     stakes = sum(
         np.abs(np.bincount(codes, outcome.score - baseline.score))
-        for outcome in (trial.pick, trial.scheduled or trial.pick, virtual_best)
+        for outcome in (trial.pick, trial.scheduled or trial.pick)
     )
     return tuple(results[family] for family in np.argsort(-stakes, kind="stable"))
 

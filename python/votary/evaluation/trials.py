@@ -46,7 +46,13 @@ def run_trial(scenario: Scenario, partition: Partition, fit: Fit, *, schedules: 
     members = selector.member_picks(test)
     scheduled = fixed = None
     if schedules:
-        scheduled = of_schedules(test, selector.presolve, groups, selector.schedule_many(test))
+        # With no attributes every instance gets the same schedule, which is worked out once.
+        chosen = (
+            selector.schedule_many(test)
+            if selector.feature_names
+            else [selector.schedule({})] * count
+        )
+        scheduled = of_schedules(test, selector.presolve, groups, chosen)
         fixed = of_schedules(test, (), (), [fixed_schedule(training)] * count)
     return Trial(
         rows=partition.test,
