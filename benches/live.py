@@ -2,7 +2,8 @@
 
     python benches/live.py INSTANCES OUT [EXPERIMENT...]
 
-Each experiment is a study under OUT, so the script resumes, and a second call only evaluates.
+The experiments share one study in OUT, so a run that two of them need is made once, and the script
+resumes. Each leaves its report there.
 """
 
 import argparse
@@ -69,13 +70,13 @@ def main():
             choose_instances(options.instances, portfolio, options.per_family),
             portfolio,
             cutoff=options.cutoff,
-            out=options.out / portfolio,
+            out=options.out,
             jobs=options.jobs,
             stages=progress_bar,
         )
         scenario = study.scenario()
         reports = [votary.evaluate(scenario, "family", random_state=seed) for seed in SEEDS]
-        reports[0].to_html(options.out / portfolio / "report.html")
+        reports[0].to_html(options.out / f"{portfolio}.html")
         best = np.argmin(scenario.scores.mean(axis=0))
         print(
             f"| `{portfolio}` | {len(scenario.instances)} ({len(set(scenario.families))}) "

@@ -39,3 +39,20 @@ def test_no_old_solution_outlives_unsatisfiability(selector_between, preset):
     assert (result.status, result.algorithm) == ("unsatisfiable", "small")
     assert x[0].value() is None
     assert model.status().exitstatus.name == "UNSATISFIABLE"
+
+
+def test_a_solution_that_breaks_a_constraint_is_passed_over(selector_between, monkeypatch, caplog):
+    from votary.embedding import cpmpy_host
+
+    x = cp.intvar(1, 3, shape=3)
+    make_solver = cpmpy_host.make_solver
+
+    def faulty(model, preset, parameters):
+        mistranslated = cp.Model(cp.AllEqual(x))
+        return make_solver(mistranslated if preset == "pychoco" else model, preset, parameters)
+
+    monkeypatch.setattr(cpmpy_host, "make_solver", faulty)
+    result = selector_between({"preset": "pychoco"}, CPSAT).solve(cp.Model(cp.AllDifferent(x)))
+    assert result.algorithm == "large"
+    assert sorted(x.value()) == [1, 2, 3]
+    assert "breaks alldifferent" in caplog.text

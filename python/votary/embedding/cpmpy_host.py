@@ -12,8 +12,10 @@ from time import monotonic
 from typing import Any
 
 from cpmpy.exceptions import CPMpyException
+from cpmpy.expressions.globalconstraints import DirectConstraint
 from cpmpy.solvers.solver_interface import ExitStatus, SolverStatus
 from cpmpy.transformations.get_variables import get_variables_model
+from cpmpy.transformations.normalize import toplevel_list
 
 from votary.adapters import cpmpy_model
 from votary.adapters.cpmpy import make_solver
@@ -88,6 +90,10 @@ class CpmpyHost:
             return Result(
                 status="unsatisfiable" if ended == ExitStatus.UNSATISFIABLE else "unknown"
             )
+        # As in a study, no answer is taken on trust: CPMpy's decompositions have had faults.
+        for constraint in toplevel_list(self._model.constraints):
+            if not isinstance(constraint, DirectConstraint) and not constraint.value():
+                raise ValueError(f"its solution breaks {str(constraint):.80}")
         values = {variable.name: variable.value() for variable in self._variables}
         status: Status = "satisfiable"
         if self._model.has_objective():
