@@ -10,8 +10,11 @@ use votary_model::{Builder, ConstraintId, Expr, FormId, LimitError, Op, VarId};
 use crate::cursor::{Cursor, is_in_name};
 use crate::error::Result;
 
-/// Past this size the patterns hardly repeat, and all are forgotten.
+/// Past this size the patterns hardly repeat, and no more are remembered.
 const MAX_BYTES: usize = 4 << 20;
+
+/// Once this much has been offered all is forgotten, as a later part of the file may repeat.
+const RENEWAL_BYTES: usize = 16 * MAX_BYTES;
 
 /// What remembering a pattern takes besides its own bytes.
 const OVERHEAD_BYTES: usize = 100;
@@ -120,18 +123,22 @@ impl Repeater {
 
     /// Records that the pattern gave the constraints added since it was started.
     pub fn record(&mut self, builder: &Builder) {
+        if self.bytes > RENEWAL_BYTES {
+            self.outcomes.clear();
+            self.bytes = 0;
+        }
+        let full = self.bytes > MAX_BYTES;
+        self.bytes += self.pattern.len() + OVERHEAD_BYTES;
+        if full || !self.complete {
+            return;
+        }
         let model = builder.model();
         let added = (self.first_constraint..model.n_constraints()).map(|added| {
             let constraint = ConstraintId(added as u32);
             let scope = model.scope(constraint).iter().map(|&var| self.index_of(var));
             Some((model.form_of(constraint), scope.collect::<Option<_>>()?))
         });
-        let Some(outcome) = self.complete.then(|| added.collect()).flatten() else { return };
-        if self.bytes > MAX_BYTES {
-            self.outcomes.clear();
-            self.bytes = 0;
-        }
-        self.bytes += self.pattern.len() + OVERHEAD_BYTES;
+        let Some(outcome) = added.collect() else { return };
         self.outcomes.insert(self.pattern.as_slice().into(), outcome);
     }
 
