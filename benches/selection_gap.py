@@ -60,6 +60,8 @@ def main():
     contestant = partial(theirs, options.peer) if options.peer else ours
     timed = []
     for scenario in map(votary.read_scenario, options.folders):
+        if options.split == "family" and len(set(scenario.families)) < 2:
+            continue
         runs = [closed_gaps(scenario, options.split, contestant, x) for x in range(options.seeds)]
         gaps = np.array([list(run.values()) for run in runs])
         print(scenario.name, dict(zip(runs[0], gaps.mean(axis=0).round(3).tolist(), strict=True)))

@@ -16,7 +16,7 @@ def complementary(seed, count=200):
     return toys.scenario(random.normal(size=(count, 2)), runs)
 
 
-def test_a_fixed_schedule_is_nearly_the_best_of_a_grid():
+def test_a_fixed_schedule_gains_nearly_as_much_as_the_best_of_a_grid():
     scenario = complementary(0)
     grid = [
         list(zip(order, (first, second, 100 - first - second), strict=True))
@@ -26,7 +26,9 @@ def test_a_fixed_schedule_is_nearly_the_best_of_a_grid():
     best = min(toys.par10(scenario, [slices] * 200) for slices in grid)
     schedule = fixed_schedule(scenario)
     assert set(dict(schedule)) == {"a", "b", "c"}
-    assert toys.par10(scenario, [schedule] * 200) < best + 0.15 * toys.CUTOFF
+    # It allows for harder instances than these, so its slices are longer than they need.
+    alone = scenario.scores.mean(axis=0).min()
+    assert alone - toys.par10(scenario, [schedule] * 200) > 0.95 * (alone - best)
 
 
 def test_a_schedule_hedges_only_among_the_algorithms_that_may_win():
