@@ -72,6 +72,8 @@ def test_little_time_goes_to_the_algorithm_that_can_use_it():
     selector = Selector().fit(toys.scenario(np.zeros((100, 1)), runs))
     assert selector.single_best == "a"
     assert selector.schedule({}, time_left=8) == [("b", 8)]
+    batch = selector.schedule_many(np.empty((3, 0)), [8, 100, 8])
+    assert batch == [[("b", 8)], selector.schedule({}), [("b", 8)]]
 
 
 @pytest.mark.parametrize("time_left", [0, -1])

@@ -232,6 +232,10 @@ class Selector:
         times = list(time_left) if isinstance(time_left, Iterable) else [time_left] * len(rows)
         if len(times) != len(rows):
             raise ValueError(f"there are {len(rows)} rows and {len(times)} times left")
+        if not self.feature_names:
+            # All rows are alike, and a plan over the whole training set is the slowest kind.
+            plans = {time: self.schedule({}, time) for time in set(times)}
+            return [plans[time].copy() for time in times]
         shares = [self._in_cutoffs(time) for time in times]
         return list(map(self._named, self._fitted.panel.schedules(rows, shares, self._threads)))
 
