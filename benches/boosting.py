@@ -164,7 +164,7 @@ def tables(paths, threads):
 def predict(workloads, threads):
     header("predict", *LIBRARIES, "lead")
     for it in workloads:
-        (X, y), (unseen, _) = it.data(30_000), it.data(seed=1)
+        (X, y), (unseen, _) = it.data(20_000), it.data(seed=1)
         batch, single = {}, {}
         for name in LIBRARIES:
             call = predictor(name, it.model(name, y, threads).fit(X, y), it.loss, threads)

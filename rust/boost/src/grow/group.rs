@@ -145,7 +145,14 @@ impl<const W: usize> Group<W> {
                         (shard.group_bins(&self.columns), shard.fitted.leaf(job.built.leaf));
                     let share;
                     (share, upcoming) = upcoming.split_at(upcoming.len().min(rows.len() * per_row));
-                    let batch = Batch { bins, rows, cells: shard.picked(index), upcoming: share };
+                    let is_binary = shard.is_binary[self.index];
+                    let batch = Batch {
+                        bins,
+                        is_binary,
+                        rows,
+                        cells: shard.picked(index),
+                        upcoming: share,
+                    };
                     histogram.add_rows(self.columns.len(), batch);
                 }
             }

@@ -22,6 +22,8 @@ pub(super) fn groups_of(n_columns: usize) -> impl ExactSizeIterator<Item = Range
 pub(super) struct Batch<'a> {
     /// Of all the shard's rows, in this group.
     pub bins: &'a [u8],
+    /// Whether all of those are 0 or 1.
+    pub is_binary: bool,
     pub rows: &'a [u16],
     /// One for each of `rows`.
     pub cells: &'a [i64],
@@ -77,10 +79,50 @@ impl<const W: usize> Histogram<W> {
         }
     }
 
+    /// With only two bins the sums stay in registers, and a row is one masked addition.
+    #[inline(always)]
+    fn add_binary_rows<const N: usize>(
+        &mut self,
+        bins: &[[u8; N]],
+        rows: &[u16],
+        cells: &[[i64; W]],
+    ) {
+        for word in 0..W {
+            let (mut ones, mut total) = ([0i64; LANES], 0i64);
+            for (&row, cell) in rows.iter().zip(cells) {
+                let row = usize::from(row);
+                // Reading on into the next row fills the vector; those lanes are not used.
+                let flags: [u8; LANES] = match bins.as_flattened()[row * N..].first_chunk() {
+                    Some(&flags) => flags,
+                    None => std::array::from_fn(|lane| bins[row][lane % N]),
+                };
+                let flags = u64::from_le_bytes(flags);
+                for (lane, one) in ones.iter_mut().enumerate() {
+                    *one = one.wrapping_add(if flags & (1 << (8 * lane)) != 0 {
+                        cell[word]
+                    } else {
+                        0
+                    });
+                }
+                total = total.wrapping_add(cell[word]);
+            }
+            for (lane, &ones) in std::hint::black_box(&ones)[..N].iter().enumerate() {
+                self.0[0][lane][word] += total - ones;
+                self.0[1][lane][word] += ones;
+            }
+        }
+    }
+
     #[inline(never)]
-    fn add_rows_of<const N: usize>(&mut self, Batch { bins, rows, cells, upcoming }: Batch) {
+    fn add_rows_of<const N: usize>(
+        &mut self,
+        Batch { bins, is_binary, rows, cells, upcoming }: Batch,
+    ) {
         let cells: &[[i64; W]] = &cells.as_chunks().0[..rows.len()];
         let bins: &[[u8; N]] = bins.as_chunks().0;
+        if is_binary {
+            return vectorised!(self.add_binary_rows(bins, rows, cells));
+        }
         let mut add = |bins: &[u8; N], cell: [i64; W]| {
             for (lane, &bin) in bins.iter().enumerate() {
                 let sum = &mut self.0[usize::from(bin)][lane];

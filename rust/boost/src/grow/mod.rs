@@ -10,6 +10,7 @@ mod group;
 mod grower;
 mod histogram;
 mod leaves;
+mod partition;
 mod search;
 mod shard;
 

@@ -6,9 +6,10 @@ use rayon::prelude::*;
 
 use super::cells::{Derivatives, Sizes, Sums, Units, padded, plus, with_words};
 use super::histogram::groups_of;
+use super::partition::{Partition, send_right};
 use crate::loss::{Loss, State};
 use crate::random::Random;
-use crate::tree::{Rule, Split};
+use crate::tree::Split;
 use crate::{Binned, Result};
 
 /// A shard's rows, bins and cells fit in a core's own cache, and its row numbers in 16 bits.
@@ -17,63 +18,13 @@ pub(super) const MOST_ROWS: usize = 1 << 15;
 /// Fewer rows are not worth a task.
 const LEAST_ROWS: usize = 1 << 12;
 
-/// Rows of a shard, ordered so that each leaf is a range of them.
-#[derive(Default)]
-pub(super) struct Partition {
-    pub order: Vec<u16>,
-    pub leaves: Vec<Range<usize>>,
-}
-
-impl Partition {
-    pub fn leaf(&self, leaf: usize) -> &[u16] {
-        &self.order[self.leaves[leaf].clone()]
-    }
-
-    /// Applies those of a tree's splits that are new to it.
-    fn follow(&mut self, splits: &[Split], data: &Binned, rows: Range<usize>) {
-        let mut spare = Vec::new();
-        for Split { leaf, column, rule } in &splits[self.leaves.len() - 1..] {
-            let range = &mut self.leaves[*leaf as usize];
-            let (order, bins) =
-                (&mut self.order[range.clone()], &data.column(*column as usize)[rows.clone()]);
-            let n_right = match rule {
-                &Rule::Above { cut, missing_left } => {
-                    let (shift, limit) = Rule::comparison(cut, missing_left);
-                    send_right(order, &mut spare, |row| bins[row].wrapping_add(shift) > limit)
-                }
-                Rule::Among(set) => send_right(order, &mut spare, |row| set.contains(bins[row])),
-            };
-            let right = range.end - n_right..range.end;
-            range.end = right.start;
-            self.leaves.push(right);
-        }
-    }
-}
-
-/// Moves the rows that go right to the end, keeping the order on each side, and counts them.
-fn send_right(
-    order: &mut [u16],
-    spare: &mut Vec<u16>,
-    goes_right: impl Fn(usize) -> bool,
-) -> usize {
-    spare.resize(spare.len().max(order.len()), 0);
-    let spare = &mut spare[..];
-    let mut n_right = 0;
-    for index in 0..order.len() {
-        let row = order[index];
-        (order[index - n_right], spare[n_right]) = (row, row);
-        n_right += usize::from(goes_right(row.into()));
-    }
-    let n_left = order.len() - n_right;
-    order[n_left..].copy_from_slice(&spare[..n_right]);
-    n_right
-}
-
 #[derive(Default)]
 pub(super) struct Shard {
     pub rows: Range<usize>,
     /// Each row's bins in the first group of columns, then each row's in the second, and so on.
     bins: Vec<u8>,
+    /// For each group, whether all its bins here are 0 or 1, as those of dummy columns are.
+    pub is_binary: Vec<bool>,
     /// The rows that the tree is fitted to.
     pub fitted: Partition,
     /// The rows that only need their scores kept up.
@@ -95,7 +46,10 @@ impl Shard {
                 bins.chunks_exact_mut(width).zip(column).for_each(|(bins, &bin)| bins[lane] = bin);
             }
         }
-        Self { cells: vec![0; rows.len() * words], rows, bins, ..Self::default() }
+        let has_two_bins = |column| data.column(column)[rows.clone()].iter().all(|&bin| bin <= 1);
+        let is_binary =
+            groups_of(data.n_columns()).map(|mut group| group.all(has_two_bins)).collect();
+        Self { cells: vec![0; rows.len() * words], rows, bins, is_binary, ..Self::default() }
     }
 
     /// Sends the fitted rows down those of a tree's splits that are new to them.
@@ -170,11 +124,12 @@ impl<'a> Shards<'a> {
                 fitted.order.extend(0..rows.len() as u16);
                 let mut n_fitted = rows.len();
                 if weights.is_some() || share < 1.0 {
-                    n_fitted -= send_right(&mut fitted.order, &mut Vec::new(), |row| {
-                        let row = rows.start + row;
-                        let is_undrawn = share < 1.0 && random.fork(row).unit() >= share;
-                        is_undrawn | weights.is_some_and(|weights| weights[row] == 0.0)
-                    });
+                    n_fitted -=
+                        send_right(&mut fitted.order, &mut vec![0; rows.len()], (0, 0), |row| {
+                            let row = rows.start + row;
+                            let is_undrawn = share < 1.0 && random.fork(row).unit() >= share;
+                            is_undrawn | weights.is_some_and(|weights| weights[row] == 0.0)
+                        });
                 }
                 others.order.clear();
                 others.order.extend(fitted.order.drain(n_fitted..));

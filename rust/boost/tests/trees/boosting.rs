@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 use votary_boost::loss::{Huber, Quantile, SquaredError};
-use votary_boost::{Boosting, Cuts, Error, Progress, Sample};
+use votary_boost::{Binned, Binning, Boosting, Cuts, Error, Progress, Sample};
 
 use crate::{Problem, largest_gap, on_threads, seeded};
 
@@ -23,6 +23,15 @@ proptest! {
         let model = one_tree(4, min_rows).fit(problem.sample(), &mut SquaredError).unwrap();
         let expected = problem.exhaustive_tree(4, min_rows);
         prop_assert!(largest_gap(&model.predict(problem.table()), &expected) < 1e-5);
+    }
+
+    #[test]
+    fn a_tree_on_dummy_columns_is_the_one_that_exhaustive_search_finds(seed: u8, width in 2..19usize) {
+        let mut problem = Problem::new(seed, 400, width, 1);
+        problem.x.iter_mut().for_each(|value| *value = f64::from(*value > 0.7));
+        problem.data = Binned::new(problem.table(), &Binning::default(), None).unwrap();
+        let model = one_tree(3, 20).fit(problem.sample(), &mut SquaredError).unwrap();
+        prop_assert!(largest_gap(&model.predict(problem.table()), &problem.exhaustive_tree(3, 20)) < 1e-5);
     }
 
     #[test]
