@@ -1,6 +1,6 @@
 """Time Votary's boosting beside LightGBM, XGBoost, CatBoost and scikit-learn.
 
-    python benches/boosting.py fit                  # every workload, about ten minutes
+    python benches/boosting.py fit                  # every workload, about five minutes
     python benches/boosting.py fit 1e5x28x6:huber   # rows x columns x depth [x trees] [:loss]
     python benches/boosting.py predict | threads | memory | tmva | tables FOLDER
 
@@ -28,32 +28,21 @@ LOSSES = ["squared_error", "absolute_error", "huber", "quantile", "log_loss", "m
 clock = time.process_time if "--cpu" in sys.argv else time.perf_counter
 DEFAULT_WORKLOADS = {
     "fit": [
-        *["1e3x10x4", "1e3x200x8", "2e3x86x6", "1e4x28x8", "1e5x10x4", "1e5x200x8x20"],
-        *["1e6x10x4x10", "1e6x28x6", "1e6x10x8x30", "1e6x200x6x5", "1e7x10x6x5"],
-        *[
-            f"{size}:{loss}"
-            for size in ("1e3x10x4", "2e3x86x6", "1e6x28x6x20")
-            for loss in LOSSES[1:]
-        ],
+        *[f"1e3x10x4:{loss}" for loss in LOSSES],
+        *["1e3x200x8x30", "2e3x86x6", "7e3x10x4:huber", "7e3x10x4:log_loss", "1e4x28x8x50"],
+        *["1e5x10x4", "1e5x10x4:huber", "1e5x200x8x10", "1e6x10x4x10", "1e6x28x6"],
+        *[f"1e6x10x6x10:{loss}" for loss in LOSSES[1:]],
+        "1e7x10x8x3",
     ],
-    "predict": [
-        "1e6x10x4",
-        "1e6x28x6",
-        "1e6x28x8",
-        "2e5x200x6",
-        "1e3x28x6",
-        "1e6x28x6:log_loss",
-        "1e6x28x6:multiclass",
-    ],
-    "threads": [f"1e6x28x6x30:{loss}" for loss in LOSSES],
-    "tmva": ["1e6x10x4x10", "1e6x10x4x10:huber"],
+    "predict": ["3e5x28x6", "3e5x28x8", "3e5x10x4", "1e3x28x6", "3e5x28x6x30:multiclass"],
+    "threads": [f"1e6x28x6x{10 if loss == 'multiclass' else 40}:{loss}" for loss in LOSSES],
+    "tmva": ["1e6x10x4x10"],
     "memory": [
         "1e5x200x8x3",
         "1e6x28x6x3",
-        "1e6x28x6x3:huber",
         "1e6x10x6x2:multiclass",
+        "4e6x10x6x2:log_loss",
         "1e7x10x6x2",
-        "1e7x10x6x2:log_loss",
     ],
 }
 
