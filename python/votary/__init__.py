@@ -1,9 +1,8 @@
 """Pick the solver configuration for each constraint problem, by a cost-weighted vote."""
 
-from __future__ import annotations
+from typing import TYPE_CHECKING
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from votary.lazy import exports
 
 if TYPE_CHECKING:
     from votary._core import __version__ as __version__
@@ -42,14 +41,4 @@ _HOMES = {
     "read_scenario": "scenario.reading",
     "run": "runner",
 }
-
-
-def __dir__() -> list[str]:
-    return sorted(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'votary' has no attribute {name!r}")
-    value = globals()[name] = getattr(import_module(f"votary.{_HOMES[name]}"), name)
-    return value
+__getattr__, __dir__ = exports(__name__, _HOMES)

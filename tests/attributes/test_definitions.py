@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import votary
 from votary.attributes import GROUPS
 from votary.instances import InstanceBuilder
-from votary.testing.instances import Problem, problems
+from votary.testing.instance_strategies import Problem, problems
 
 
 def test_a_worked_example():

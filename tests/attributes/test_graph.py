@@ -7,7 +7,7 @@ from hypothesis import given
 
 import votary
 from votary.instances import InstanceBuilder
-from votary.testing.instances import instances
+from votary.testing import instances
 
 nx = pytest.importorskip("networkx")
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import votary
 from votary.instances import InstanceBuilder
 from votary.instances.terms import maximum, minimum
-from votary.testing.instances import Constraint, Problem, problems
+from votary.testing.instance_strategies import Constraint, Problem, problems
 
 
 def allowed_tuples(problem, constraint):

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 
 import votary
 from evaluation.worlds import learnable, near_copies, no_signal, world
-from votary.testing.scenarios import scenarios
+from votary.testing import scenarios
 
 
 @pytest.fixture(scope="module")

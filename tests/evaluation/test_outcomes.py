@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import votary
 from evaluation.worlds import world
 from votary.evaluation.outcomes import of_picks, of_schedules
-from votary.testing.scenarios import scenarios
+from votary.testing import scenarios
 
 
 @pytest.fixture(scope="module")

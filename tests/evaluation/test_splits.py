@@ -4,7 +4,7 @@ from hypothesis import assume, given
 
 from evaluation.worlds import learnable
 from votary.evaluation.splits import SPLITS, choose_split, stratified_folds
-from votary.testing.scenarios import scenarios
+from votary.testing import scenarios
 
 
 @pytest.mark.parametrize("split", ["family", "folds"])

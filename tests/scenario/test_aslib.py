@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 
 import votary
-from votary.testing.scenarios import scenarios
+from votary.testing import scenarios
 
 FILES = {
     "description.txt": """

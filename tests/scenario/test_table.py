@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from votary.scenario.assembly import Attributes, Runs, build_scenario
 from votary.scenario.names import infer_families
 from votary.scenario.spreadsheet import as_text, from_text
-from votary.testing.scenarios import scenarios
+from votary.testing import scenarios
 
 
 def built(records, attributes=None, **options):

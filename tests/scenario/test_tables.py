@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 
 import votary
-from votary.testing.scenarios import scenarios
+from votary.testing import scenarios
 
 LONG = """instance,algorithm,runtime,status
 queens-8,gecode,1.5,ok

@@ -23,7 +23,7 @@ import votary
 from selection import toys
 from votary import Selector
 from votary.selection import safe_loading
-from votary.testing.members import check_member
+from votary.testing import check_member
 
 ROW = {"x0": 0.0, "x1": 0.0, "x2": 0.0, "x3": 0.0}
 

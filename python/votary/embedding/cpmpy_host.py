@@ -93,7 +93,7 @@ class CpmpyHost:
         # As in a study, no answer is taken on trust: CPMpy's decompositions have had faults.
         for constraint in toplevel_list(self._model.constraints):
             if not isinstance(constraint, DirectConstraint) and not constraint.value():
-                raise ValueError(f"its solution breaks {str(constraint):.80}")
+                raise ValueError(f"its solution breaks {constraint!s:.80}")
         values = {variable.name: variable.value() for variable in self._variables}
         status: Status = "satisfiable"
         if self._model.has_objective():

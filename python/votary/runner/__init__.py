@@ -1,9 +1,8 @@
 """Running solvers under limits, and keeping the results. See docs/running-solvers.md."""
 
-from __future__ import annotations
+from typing import TYPE_CHECKING
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from votary.lazy import exports
 
 if TYPE_CHECKING:
     from votary.runner.attempt import run_one as run_one
@@ -22,9 +21,4 @@ _HOMES = {
     "run": "collect",
     "run_one": "attempt",
 }
-
-
-def __getattr__(name: str) -> Any:
-    if name in _HOMES:
-        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__getattr__, __dir__ = exports(__name__, _HOMES)

@@ -1,17 +1,11 @@
 """The table of runs and attributes that a selector learns from."""
 
-from __future__ import annotations
+from typing import TYPE_CHECKING
 
-from typing import TYPE_CHECKING, Any
+from votary.lazy import exports
 
 if TYPE_CHECKING:
     from votary.scenario.table import Scenario as Scenario
 
-
-def __getattr__(name: str) -> Any:
-    # Imported on first use, so that `spreadsheet` can be had without NumPy.
-    if name != "Scenario":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from votary.scenario.table import Scenario
-
-    return Scenario
+# Imported on first use, so that `spreadsheet` can be had without NumPy.
+__getattr__, __dir__ = exports(__name__, {"Scenario": "table"})

@@ -17,7 +17,7 @@ from votary.selection.paper import members
 from votary.selection.paper.discretising import find_edges
 from votary.selection.paper.examples import Examples, information, purity
 from votary.selection.paper.j48 import pessimistic_errors
-from votary.testing.members import check_member
+from votary.testing import check_member
 
 each_member = pytest.mark.parametrize("name", members("paper", 0))
 

@@ -1,0 +1,189 @@
+"""Time each public function and subcommand, with its peak memory, at three sizes.
+
+    python benches/everything.py [--only WORD] [--seed N]
+
+The inputs are drawn anew from the seed. Every case runs in a process of its own: a function is
+timed after its imports and inputs are ready, and a command from start to end.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+import votary
+
+# Constraints in an instance; instances in a scenario; rows in a table; instances in a study.
+SIZES = {
+    "small": (100, 100, 1_000, 10),
+    "usual": (30_000, 1_000, 100_000, 50),
+    "ten times": (300_000, 10_000, 1_000_000, 500),
+}
+ALGORITHMS = [f"solver{number}" for number in range(8)]
+SOLVERS = "[solvers]\n" + "".join(
+    f'{name}.command = ["sh", "-c", "exit 20 # {name}", "{{instance}}"]\n' for name in ALGORITHMS
+)
+
+INSTANCE = "instance = votary.read_instance('one.xml')"
+TABLES = "votary.read_scenario('runs.csv', features='features.csv', cutoff=100)"
+SCENARIO = f"scenario = {TABLES}"
+SELECTOR = "selector = votary.load('selector.votary')"
+ROW = f"{SELECTOR}; row = dict.fromkeys(selector.feature_names, 0.5)"
+TABLE = "X, y = numpy.load('X.npy'), numpy.load('y.npy'); votary.BoostedRegressor"
+BOOSTER = f"{TABLE}; model = votary.load('booster.votary')"
+FROM_TABLES = "runs.csv --features features.csv --cutoff 100"
+RUNNING = "--solvers solvers.toml --cutoff 10"
+
+FUNCTIONS = {
+    "read_instance": ("votary.read_instance", INSTANCE),
+    "Instance.primal_graph": (f"import networkx; {INSTANCE}", "instance.primal_graph()"),
+    "features": (f"{INSTANCE}; votary.features", "votary.features(instance)"),
+    "read_scenario, CSV": ("votary.read_scenario", TABLES),
+    "read_scenario, ASlib": ("votary.read_scenario", "votary.read_scenario('aslib')"),
+    "Scenario.write_aslib": (SCENARIO, "scenario.write_aslib('written')"),
+    "Selector.fit": (SCENARIO, "votary.Selector().fit(scenario)"),
+    "Selector.save": (SELECTOR, "selector.save('copy.votary')"),
+    "load": (SELECTOR, SELECTOR),
+    "Selector.select, a dict": (ROW, "selector.select(row)"),
+    "Selector.schedule, a dict": (ROW, "selector.schedule(row)"),
+    "Selector.explain, a dict": (ROW, "selector.explain(row)"),
+    "Selector.select_many": (f"{SELECTOR}; {SCENARIO}", "selector.select_many(scenario)"),
+    "evaluate": (f"{SCENARIO}; votary.evaluate", "votary.evaluate(scenario)"),
+    "BoostedRegressor.fit": (
+        TABLE,
+        "votary.BoostedRegressor(n_estimators=100).fit(X, y)",
+    ),
+    "BoostedClassifier.fit": (
+        TABLE,
+        "votary.BoostedClassifier(n_estimators=100).fit(X, y > 0)",
+    ),
+    "BoostedRegressor.predict": (BOOSTER, "model.predict(X)"),
+    "BoostedRegressor.predict, a row": (f"{BOOSTER}; row = X[:1]", "model.predict(row)"),
+}
+COMMANDS = (
+    "features one.xml",
+    "features many",
+    f"run many {RUNNING} --out study",
+    "status study",
+    "export study --csv exported",
+    f"build many {RUNNING} --out study",
+    f"train {FROM_TABLES} --out trained.votary --no-estimate",
+    f"evaluate {FROM_TABLES} --report report.html",
+    "select selector.votary one.xml",
+    "select selector.votary many",
+    "solve selector.votary one.xml --solvers solvers.toml",
+)
+TIMER = """
+import numpy, timeit, votary
+{setup}
+timer = timeit.Timer({call!r}, globals=globals())
+first = timer.timeit(1)
+calls = min(int(0.1 / first), 1000)
+print(min(first, timer.timeit(calls) / calls) if calls else first)
+"""
+
+
+def write_instance(path, constraints, rng):
+    builder = votary.InstanceBuilder()
+    cells = builder.array("x", max(constraints // 5, 10), range(20))
+    for first, *offsets, kind in rng.integers(0, 1 << 30, (constraints, 5)).tolist():
+        steps = np.cumsum([first, *(1 + offset % 3 for offset in offsets)]) % len(cells)
+        a, b, c, d = (cells[step] for step in steps.tolist())
+        if kind % 3 == 0:
+            builder.all_different([a, b, c, d])
+        else:
+            builder.add(a + b <= c + kind % 20 if kind % 3 == 1 else abs(a - d) != kind % 7)
+    builder.save(path)
+
+
+def write_tables(folder, rows, rng):
+    names = list(votary.features(next((folder / "many").iterdir())))
+    values = rng.random((rows, len(names)))
+    times = 10 ** (3 * values[:, : len(ALGORITHMS)] + rng.normal(0, 0.3, (rows, len(ALGORITHMS))))
+    for name, header, table in ("runs", ALGORITHMS, times), ("features", names, values):
+        lines = [
+            ",".join([f"family{row % 20}/{row}", *(f"{cell:.4g}" for cell in cells)])
+            for row, cells in enumerate(table.tolist())
+        ]
+        (folder / f"{name}.csv").write_text("\n".join([",".join(["instance", *header]), *lines]))
+
+
+def write_inputs(folder, sizes, seed):
+    (constraints, instances, rows, files), rng = sizes, np.random.default_rng(seed)
+    write_instance(folder / "one.xml", constraints, rng)
+    (folder / "many").mkdir()
+    for number in range(files):
+        write_instance(folder / "many" / f"{'abcde'[number % 5] * 2}-{number}.xml", 100, rng)
+    (folder / "solvers.toml").write_text(SOLVERS)
+    write_tables(folder, instances, rng)
+    scenario = votary.read_scenario(folder / "runs.csv", folder / "features.csv", cutoff=100)
+    scenario.write_aslib(folder / "aslib")
+    votary.Selector().fit(scenario).save(folder / "selector.votary")
+    X = rng.normal(size=(rows, 20)).astype(np.float32)
+    y = X[:, 0] * X[:, 1] + np.sin(3 * X[:, 2]) + rng.normal(size=rows)
+    np.save(folder / "X.npy", X)
+    np.save(folder / "y.npy", y)
+    votary.BoostedRegressor(n_estimators=100).fit(X[:5000], y[:5000]).save(
+        folder / "booster.votary"
+    )
+
+
+def spawn(folder, *arguments):
+    """Return a Python process's output, elapsed seconds and peak megabytes."""
+    start = time.perf_counter()
+    with tempfile.TemporaryFile("w+") as output:
+        process = subprocess.Popen(
+            [sys.executable, *arguments], cwd=folder, stdout=output, stderr=subprocess.STDOUT
+        )
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        output.seek(0)
+        printed = output.read()
+    if process.returncode:
+        sys.exit(f"{arguments} failed:\n{printed}")
+    return printed, seconds, usage.ru_maxrss / 1024
+
+
+def cell(seconds, megabytes):
+    scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
+    return f"{seconds * scale:.3g} {unit}, {megabytes:.0f} MB"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", default="", help="the cases whose name holds this")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--write", nargs=2, help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.write:
+        folder, size = options.write
+        return write_inputs(Path(folder), SIZES[size], options.seed)
+
+    with tempfile.TemporaryDirectory() as scratch:
+        folders = [Path(scratch, size) for size in SIZES]
+        for folder in folders:
+            folder.mkdir()
+            # In a child, since a process inherits its parent's peak memory.
+            script = [Path(__file__).resolve(), f"--seed={options.seed}"]
+            spawn(folder, *script, "--write", folder, folder.name)
+        print(f"| call | {' | '.join(SIZES)} |\n|---|---|---|---|")
+        for name, (setup, call) in FUNCTIONS.items():
+            if options.only in name:
+                runs = [spawn(f, "-c", TIMER.format(setup=setup, call=call)) for f in folders]
+                cells = [cell(float(printed.split()[-1]), peak) for printed, _, peak in runs]
+                print(f"| `{name}` | {' | '.join(cells)} |", flush=True)
+        for command in COMMANDS:
+            if options.only in command:
+                cells = [cell(*spawn(f, "-m", "votary", *command.split())[1:]) for f in folders]
+                name = command.split(" --")[0]
+                print(f"| `votary {name}` | {' | '.join(cells)} |", flush=True)
+    return None
+
+
+if __name__ == "__main__":
+    main()
