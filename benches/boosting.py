@@ -172,7 +172,7 @@ def threads(workloads, most):
     header("fit, seconds", "1 thread", f"{most} threads", "speed-up", "serial share", "on 16 cores")
     for it in workloads:
         X, y = it.data()
-        one, many = (seconds(it.model("votary", y, n).fit, X, y, budget=1.5) for n in (1, most))
+        one, many = (seconds(it.model("votary", y, n).fit, X, y, budget=3) for n in (1, most))
         # Amdahl's law, solved for the share that would explain all of the shortfall.
         serial = max(0, (most * many / one - 1) / (most - 1))
         on_sixteen = 1 / (serial + (1 - serial) / 16)
