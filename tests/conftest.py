@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -22,3 +23,9 @@ def shared():
     if not (folder / "data").is_dir():
         pytest.skip(f"no data in {folder}")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def ctrl_c_raises():
+    """CP-SAT leaves SIGINT fatal after a search, and a background shell starts it ignored."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
