@@ -37,7 +37,7 @@ def test_the_scenario_holds_runs_attributes_and_families(instances, out):
         solvers,
         cutoff=0.3,
         out=out,
-        families={"p001.cnf": "mine"},
+        families={"p001": "mine"},
         progress=lambda *step: shown.append(step),
     )
     scenario = study.scenario()

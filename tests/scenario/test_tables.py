@@ -188,6 +188,36 @@ def test_attributes_are_joined_by_name_with_families_folds_and_costs(read):
     assert read(LONG, features, families={"queens-8": "mine"}).families == ("café", "mine")
 
 
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("p-1.5", "q"),
+        ("P-1.5.XML", "q.pb.txt"),
+        ("a/p-1.5", "./b/q"),
+        ("C:\\work\\a\\p-1.5.xml.lzma", "C:\\work\\b\\q"),
+    ],
+)
+def test_names_join_with_or_without_folders_and_endings(read, caplog, names):
+    runs = "instance,x,y\n{},1,2\n{},4,3\n".format(*names)
+    scenario = read(runs, "instance,size,fold\nb/q.pb.txt,7,2\na/p-1.5.xml.lzma,5,1\n")
+    rows = [scenario.instances.index(name) for name in names]
+    assert scenario.features[rows].tolist() == [[5], [7]]
+    assert scenario.folds[rows].tolist() == [1, 2]
+    assert [scenario.families[row][-1] for row in rows] == ["a", "b"]
+    assert not caplog.text
+
+
+def test_the_closest_names_join_and_different_files_do_not(read):
+    runs = "instance,x\na/p,1\nb/q,1\np,1\nr.cnf,1\n"
+    scenario = read(runs, "instance,size\np.xml,1\na/p.xml,2\nc/q,3\nr.xml,4\n")
+    np.testing.assert_array_equal(scenario.features.ravel(), [2, np.nan, 1, np.nan])
+
+
+def test_two_instances_never_share_a_row_of_attributes(read):
+    with pytest.raises(ValueError, match=r"'p\.xml' could be any of 'a/p', 'b/p'"):
+        read("instance,x\na/p,1\nb/p,1\n", "instance,size\np.xml,1\n")
+
+
 def test_an_instance_in_one_table_alone_is_named(read, caplog):
     scenario = read(LONG, "instance,size\nqueens-8,8\nspare,1\n")
     np.testing.assert_array_equal(scenario.features, [[np.nan], [8]])
@@ -198,7 +228,9 @@ def test_an_instance_in_one_table_alone_is_named(read, caplog):
 @pytest.mark.parametrize(
     ("features", "message"),
     [
-        ("instance,size\nqueens-8.xml,8\ncafé-2.xml,1\n", "'queens-8', only for 'queens-8.xml'"),
+        ("instance,size\nqueens8,8\ncafé2,1\n", "'queens-8', only for 'queens8'"),
+        ("instance,size\na/queens-8,8\nb/queens-8,1\n", "'queens-8' could be any of 'a/queens-8'"),
+        ("instance,size\nqueens-8.xml,8\nqueens-8.cnf,1\n", "'queens-8' could be any of"),
         ("instance,size\nqueens-8,8\nqueens-8,9\n", "line 3: 'queens-8' has a row already"),
         ("instance,size\nqueens-8,8\ncafé-2,big\n", "line 3: size 'big' is not a number"),
     ],

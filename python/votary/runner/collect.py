@@ -97,7 +97,7 @@ def run(
     for status in retry:
         check_choice("status to retry", status, FAILURES)
     configurations, paths = read_solvers(solvers), locate(instances)
-    _check_families(families, paths)
+    families = families and _by_instance(families, paths)
     stage = stages or (lambda title: nullcontext(lambda done, total: None))
 
     with ExitStack() as stack:
@@ -136,12 +136,17 @@ def _local_dispatcher(jobs: int) -> Iterator[Dispatcher]:
         read_for_review.cache_clear()
 
 
-def _check_families(families: Mapping[str, str] | None, paths: Mapping[str, Path]) -> None:
-    if families and (unknown := [name for name in families if name not in paths]):
+def _by_instance(families: Mapping[str, str], paths: Mapping[str, Path]) -> dict[str, str]:
+    """Return the families under the study's names for the instances."""
+    from votary.scenario.names import match_names
+
+    matched = match_names(families, paths, "families")
+    if unknown := [name for name in families if name not in matched]:
         example = f"{unknown[0]!r} is no instance; they have names such as {next(iter(paths))!r}"
         if len(unknown) == len(families):
             raise ValueError(f"families: {example}")
         _log.warning("families: %s (%d such names)", example, len(unknown))
+    return {matched.get(name, name): family for name, family in families.items()}
 
 
 def _store_trials(store: Store, trials: Sequence[Trial], files: Mapping[str, InstanceFile]) -> None:

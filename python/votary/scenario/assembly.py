@@ -249,7 +249,7 @@ def _attribute_rows(
     lacking = [instance for instance in instances if instance not in row_of]
     unused = [instance for instance in measured if instance not in with_runs]
     if len(lacking) == len(instances) or (unused and 2 * len(lacking) > len(instances)):
-        others = f", only for {listing(unused)}; the names must be the same" if unused else ""
+        others = f", only for {listing(unused)}, which are other names" if unused else ""
         raise ValueError(f"{name}: there are no attributes for {listing(lacking)}{others}")
     if lacking:
         _log.warning("%s: no attributes for %s; taken as not measured", name, listing(lacking))

@@ -3,21 +3,91 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _LETTER = re.compile(r"[^\W\d_]")
-_ENDINGS = re.compile(r"(\.(xml|xcsp3?|w?cnf|[dfm]zn|minion|pb|json|gz|bz2|xz|lzma)){1,3}$", re.I)
+_ENDINGS = re.compile(
+    r"(\.(xml|xcsp3?|w?cnf|dimacs|[dfm]zn|minion|pb|(pb)?txt|json|gz|bz2|xz|lzma)){1,3}$", re.I
+)
 
 
 def infer_families(instances: Sequence[str]) -> list[str]:
     """Return each instance's folder if they lie in several, else the first word of its name."""
-    parts = [name.replace("\\", "/").removeprefix("./").rpartition("/") for name in instances]
-    if len({folder for folder, _, _ in parts}) > 1:
-        return [folder or "." for folder, _, _ in parts]
-    stems = (_ENDINGS.sub("", last) for _, _, last in parts)
+    if folders := several_folders(instances):
+        return folders
+    stems = (_ENDINGS.sub("", _path(name).rpartition("/")[2]) for name in instances)
     words = (_WORD.search(stem) or _LETTER.search(stem) for stem in stems)
     return [word.group() if word else "(unnamed)" for word in words]
+
+
+def several_folders(instances: Iterable[str]) -> list[str]:
+    """Return each instance's folder, or nothing if all lie in the same one."""
+    folders = [_path(name).rpartition("/")[0] or "." for name in instances]
+    return folders if len(set(folders)) > 1 else []
+
+
+def match_names(names: Iterable[str], known: Iterable[str], source: str) -> dict[str, str]:
+    """Map each of ``names`` to the one of ``known`` that means the same file, if there is one.
+
+    Equal names pair first. The rest may differ in letter case, the kind of slash and endings that
+    one leaves off, and last of all in leading folders that one leaves off.
+
+    Raises
+    ------
+    ValueError
+        If a name could mean several.
+    """
+    given, free = dict.fromkeys(names), dict.fromkeys(known)
+    matched = {name: name for name in given if name in free}
+    for any_folder in False, True:
+        taken = set(matched.values())
+        ours = [name for name in given if name not in matched]
+        theirs = [name for name in free if name not in taken]
+        if not (ours and theirs):
+            break
+        forwards = _lengthenings(ours, theirs, any_folder)
+        backwards = _lengthenings(theirs, ours, any_folder)
+        pairs = list(dict.fromkeys([*forwards, *((name, other) for other, name in backwards)]))
+        for side in 0, 1:
+            partners = defaultdict(list)
+            for pair in pairs:
+                partners[pair[side]].append(pair[1 - side])
+            for name, others in partners.items():
+                if len(others) > 1:
+                    raise ValueError(
+                        f"{source}: {name!r} could be any of {listing(others)}; "
+                        "write it with its folder and ending"
+                    )
+        matched.update(pairs)
+    return matched
+
+
+def _lengthenings(short: list[str], long: list[str], any_folder: bool) -> list[tuple[str, str]]:
+    """Pair each of ``short`` with those of ``long`` that have its folders, and perhaps more."""
+    bearers = defaultdict(list)
+    for name in long:
+        parts, ending = _parts(name)
+        for start in range(len(parts) if any_folder else 1):
+            bearers[parts[start:]].append((name, ending))
+    return [
+        (name, other)
+        for name, (parts, ending) in zip(short, map(_parts, short), strict=True)
+        for other, its_ending in bearers.get(parts, ())
+        if its_ending.startswith(ending) or ending.startswith(its_ending)
+    ]
+
+
+def _parts(name: str) -> tuple[tuple[str, ...], str]:
+    path = unicodedata.normalize("NFC", _path(name)).casefold()
+    stem = _ENDINGS.sub("", path)
+    return tuple(stem.split("/")), path[len(stem) :]
+
+
+def _path(name: str) -> str:
+    return name.replace("\\", "/").removeprefix("./")
 
 
 def listing(names: Sequence[str], limit: int = 3) -> str:

@@ -111,7 +111,8 @@ def _read_tables(
     facts, attributes = Facts(), None
     runs, cutoff = read_runs(_open(source, "runs"), options, facts)
     if features is not None:
-        attributes = read_attributes(_open(features, "features"), options.decimal, facts)
+        sheet = _open(features, "features")
+        attributes = read_attributes(sheet, runs.instances.names, options.decimal, facts)
     in_order = sorted(set(facts.folds.values()), key=lambda fold: (len(fold), fold))
     number_of = {fold: number for number, fold in enumerate(in_order, 1)}
     return build_scenario(
