@@ -21,7 +21,7 @@ from runner.fakes import (
     write_instances,
     write_solvers,
 )
-from votary import attributes
+from votary import attributes, read_scenario
 from votary.runner import Study, dispatch, run
 from votary.runner.database import StudyBusyError
 from votary.runner.hosts import Host
@@ -51,6 +51,7 @@ def test_the_scenario_holds_runs_attributes_and_families(instances, out):
     assert (scenario.feature_costs.sum(axis=1) > 0).all()
     assert scenario.feature_version == attributes.VERSION
     assert shown[-1] == (6, 6)
+    assert read_scenario(out / "study.sqlite").instances == scenario.instances
 
 
 def test_repeats_give_their_median(cnf, out):

@@ -13,6 +13,10 @@ from votary.scenario.sheet import Columns, NumeralError, Sheet
 
 _OTHER = {".": ",", ",": "."}
 _SPACES = " \u00a0\u202f'\u2019"
+_SECONDS_IN = {"ms": 0.001, "s": 1, "sec": 1, "min": 60, "h": 3600}
+_WITH_UNIT = re.compile(rf"([\d.,{_SPACES}]*\d)\s*({'|'.join(_SECONDS_IN)})")
+_AROUND_DIGITS = re.compile(rf"^(<\s*|\d+:\d\d:)|\s?(%|{'|'.join(_SECONDS_IN)})$")
+_CLOCK = re.compile(r"(\d+):(\d\d):(\d\d(?:[.,]\d+)?)")
 
 RUN_WORDS = dict.fromkeys(vocabulary.UNSOLVED, math.inf)
 ATTRIBUTE_WORDS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
@@ -42,8 +46,15 @@ def number_reader(mark: str, words: Mapping[str, float]) -> Callable[[Any], floa
             return math.nan
         if word in words:
             return words[word]
-        if cell.startswith(">") and "timeout" in words:
-            return words["timeout"]
+        if "timeout" in words:
+            if cell.startswith(">"):
+                return words["timeout"]
+            if bound := re.fullmatch(r"<\s*(\d[^<]*)", cell):
+                return read(bound[1])
+            if with_unit := _WITH_UNIT.fullmatch(cell):
+                return read(with_unit[1]) * _SECONDS_IN[with_unit[2]]
+            if clock := _CLOCK.fullmatch(cell):
+                return 3600 * int(clock[1]) + 60 * int(clock[2]) + read(clock[3])
         if cell.endswith("%") and not cell.endswith("%%"):
             return read(cell[:-1]) / 100
         if grouped.fullmatch(cell):
@@ -75,7 +86,7 @@ def _decimal_mark(sheet: Sheet, numeric: Sequence[str]) -> str:
         if not re.search("[.,]", "".join(map(str, flat))):
             continue
         for index, cell in enumerate(flat):
-            marks = _possible_marks(cell.strip(" %")) if isinstance(cell, str) else ""
+            marks = _possible_marks(_digits(cell)) if isinstance(cell, str) else ""
             if len(marks) == 1:
                 return marks
             if marks and marks[0] in doubtful and doubt is None:
@@ -89,6 +100,11 @@ def _decimal_mark(sheet: Sheet, numeric: Sequence[str]) -> str:
     if doubt:
         raise doubt
     return "."
+
+
+def _digits(cell: str) -> str:
+    """Return a cell without its unit, its bound, or its hours and minutes."""
+    return _AROUND_DIGITS.sub("", cell.strip())
 
 
 def _possible_marks(cell: str) -> str:

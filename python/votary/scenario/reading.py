@@ -64,6 +64,8 @@ def read_scenario(
     if decimal not in (None, ".", ","):
         raise ValueError(f"the decimal mark must be '.' or ',', not {decimal!r}")
     options = RunOptions(cutoff, cutoff is not None or maximize is None, measure, decimal)
+    if _is_path(source) and Path(source).name == "study.sqlite" and Path(source).is_file():
+        source = Path(source).parent
     folder = Path(source) if _is_path(source) and Path(source).is_dir() else None
     if folder is None:
         name = Path(source).name if _is_path(source) else "runs"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,6 +16,8 @@ from votary.scenario.layout import Facts, Layout
 from votary.scenario.names import listing
 from votary.scenario.numerals import RUN_WORDS, read_columns
 from votary.scenario.sheet import Columns, Sheet
+
+_OTHER_UNIT = re.compile(r"\b(ms|msec|milliseconds|min|minutes|h|hours)[)\]]$", re.IGNORECASE)
 
 _log = logging.getLogger("votary")
 
@@ -97,7 +100,14 @@ def _check_repeats(layout: Layout, runs: Runs, ignored: list[str]) -> None:
 def _read_wide(layout: Layout, options: RunOptions, facts: Facts) -> tuple[Runs, float | None]:
     limit = vocabulary.find(layout.others, vocabulary.CUTOFF)
     repeat = vocabulary.find(layout.others, vocabulary.REPEAT)
-    names = layout.numeric([n for n in layout.others if n not in (limit, repeat)], RUN_WORDS)
+    names = [name for name in layout.others if name not in (limit, repeat)]
+    if aside := [n for n in names if n == "#" or vocabulary.key(n) in vocabulary.NOT_ALGORITHMS]:
+        _log.warning("%s: no runs under %s; left out", layout.sheet.source, listing(aside))
+    if options.timed:
+        _check_only_times(layout.sheet, names)
+    names = layout.numeric([name for name in names if name not in aside], RUN_WORDS)
+    if options.timed and names and all(map(_OTHER_UNIT.search, names)):
+        raise ValueError(f"{layout.sheet.source}: the times under {listing(names)} must be seconds")
     numeric = [*names, *filter(None, [limit])]
     columns = read_columns(layout.sheet, layout.text, numeric, RUN_WORDS, options.decimal)
     columns = _without_totals(layout, columns, None)
@@ -118,6 +128,23 @@ def _read_wide(layout: Layout, options: RunOptions, facts: Facts) -> tuple[Runs,
         Labels(names, np.tile(np.arange(len(names)), len(values))),
         values.ravel(),
     ), cutoff
+
+
+def _check_only_times(sheet: Sheet, names: Sequence[str]) -> None:
+    """Refuse a wide table in which "a time" and "b time" come with "a nodes" or "a status"."""
+    keys = {name: vocabulary.key(name) for name in names}
+    stems = {
+        name: key.removesuffix(max(endings, key=len))
+        for name, key in keys.items()
+        if (endings := [word for word in vocabulary.RUNTIME if key.endswith(word)])
+    }
+    timed = tuple(filter(None, stems.values()))
+    extras = [name for name, key in keys.items() if name not in stems and key.startswith(timed)]
+    if len(timed) > 1 and len(extras) >= len(timed):
+        raise ValueError(
+            f"{sheet.source}: each algorithm has several columns, such as {listing(extras)}; keep "
+            "only the times, with timeout or crash in the cell of a run that failed"
+        )
 
 
 def _measure_column(sheet: Sheet, names: Sequence[str], options: RunOptions) -> str:
@@ -211,7 +238,7 @@ def _without_totals(layout: Layout, columns: Columns, algorithm: str | None) -> 
         return columns.text[column].names[int(columns.text[column].codes[row])]
 
     end = len(columns.places)
-    while end and vocabulary.key(name(layout.instance, end - 1)) in vocabulary.SUMMARY:
+    while end and vocabulary.key(name(layout.instance, end - 1)) in vocabulary.TOTALS:
         if algorithm is not None and name(algorithm, end - 1):
             break
         end -= 1

@@ -40,6 +40,15 @@ SUMMARY = {
     *("total", "totals", "grandtotal", "sum", "mean", "average", "avg", "median", "min", "max"),
     *("best", "besttime", "vbs", "virtualbest", "virtualbestsolver", "oracle"),
 }
+TOTALS = {
+    *("totaltime", "meantime", "averagetime", "avgtime", "geomean", "geometricmean", "stdev"),
+    *("solved", "totalsolved", "unsolved", "timeouts", "wins", "par2", "par10", *SUMMARY),
+}
+# Columns of numbers that people keep beside the times in a wide table.
+NOT_ALGORITHMS = {
+    *("no", "nr", "number", "index", "id", "row", "vars", "variables", "constraints", "clauses"),
+    *("speedup", "difference", "timeout"),
+}
 
 
 def key(cell: object) -> str:
