@@ -56,3 +56,24 @@ def test_a_solution_that_breaks_a_constraint_is_passed_over(selector_between, mo
     assert result.algorithm == "large"
     assert sorted(x.value()) == [1, 2, 3]
     assert "breaks alldifferent" in caplog.text
+
+
+def test_a_model_beyond_one_solver_goes_to_another(selector_between, caplog):
+    x = cp.intvar(0, 2**40)
+    result = selector_between({"preset": "pychoco"}, CPSAT).solve(cp.Model(x == 2**39))
+    assert (result.algorithm, x.value()) == ("large", 2**39)
+    assert "small failed" in caplog.text
+
+
+def test_a_model_beyond_every_solver_is_a_value_error(selector_between):
+    with pytest.raises(ValueError, match=r"no algorithm could run \(\w+, \w+: .*invalid"):
+        selector_between(CPSAT, CPSAT).solve(cp.Model(cp.intvar(0, 2**62) > 5))
+
+
+def test_the_result_gives_arrays_and_negations(selector_between):
+    x, flag = cp.intvar(1, 4, shape=(2, 2)), cp.boolvar()
+    result = selector_between(CPSAT, CPSAT).solve(cp.Model(cp.AllDifferent(x), flag))
+    assert result.value(x).tolist() == x.value().tolist()
+    assert result.value(~flag) is False
+    with pytest.raises(ValueError, match="no variable of the model"):
+        result.value(cp.sum(x))

@@ -11,8 +11,9 @@ from tempfile import TemporaryDirectory
 from time import monotonic
 from typing import Any
 
-from cpmpy.exceptions import CPMpyException
+import numpy as np
 from cpmpy.expressions.globalconstraints import DirectConstraint
+from cpmpy.expressions.variables import NegBoolView
 from cpmpy.solvers.solver_interface import ExitStatus, SolverStatus
 from cpmpy.transformations.get_variables import get_variables_model
 from cpmpy.transformations.normalize import toplevel_list
@@ -56,14 +57,18 @@ class CpmpyHost:
         if configuration.preset and find_preset(configuration.preset).cpmpy_solver:
             try:
                 return self._run_here(configuration.preset, configuration, left)
-            except (CPMpyException, NotImplementedError) as error:
-                raise ValueError(str(error)) from error
+            except (ValueError, OSError, ImportError):
+                raise
+            except Exception as error:
+                # CPMpy and the solvers' bindings refuse a model with any class, even the base one.
+                reason = " ".join(map(str, error.args)) or type(error).__name__
+                raise ValueError(reason) from error
         file, variables = self._as_file
         found = file.run(configuration, left())
         if not found:
             return found
         values = {variable.name: found.value(name) for name, variable in variables.items()}
-        return replace(found, lookup=lambda variable: values[variable.name])
+        return replace(found, lookup=partial(_value, values))
 
     def finish(self, result: Result) -> None:
         """Put the best solution into the variables, and set ``model.status()``."""
@@ -102,7 +107,7 @@ class CpmpyHost:
             status=status,
             objective=self._model.objective_value(),
             maximize=not self._model.objective_is_min,
-            lookup=lambda variable: values[variable.name],
+            lookup=partial(_value, values),
         )
 
     @cached_property
@@ -114,3 +119,14 @@ class CpmpyHost:
         path = Path(self._scratch.enter_context(TemporaryDirectory(prefix="votary-")), "model.xml")
         variables = cpmpy_model.save(self._model, path)
         return FileHost(path), variables
+
+
+def _value(values: dict[str, Any], variable: Any) -> Any:
+    """Return the value of a variable, of its negation, or of each in an array."""
+    if isinstance(variable, np.ndarray | list | tuple):
+        return np.array([_value(values, each) for each in variable])
+    if isinstance(variable, NegBoolView):
+        return not _value(values, ~variable)
+    if getattr(variable, "name", None) not in values or not hasattr(variable, "lb"):
+        raise ValueError(f"{variable!s:.80} is no variable of the model; use its own value()")
+    return values[variable.name]

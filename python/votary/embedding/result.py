@@ -47,7 +47,7 @@ class Result:
     runs: tuple[Run, ...] = ()
     output: str = field(default="", repr=False)
     maximize: bool = field(default=False, repr=False)
-    lookup: Callable[[Any], int] | None = field(default=None, repr=False, compare=False)
+    lookup: Callable[[Any], Any] | None = field(default=None, repr=False, compare=False)
 
     def __bool__(self) -> bool:
         return self.status in ("optimal", "satisfiable", "feasible")
@@ -57,8 +57,11 @@ class Result:
         """Whether the instance is settled, as a study counts it: nothing is left to prove."""
         return self.status in ("optimal", "satisfiable", "unsatisfiable")
 
-    def value(self, variable: Any) -> int:
-        """Return the solution's value of a model's variable, or of a file's by its name."""
+    def value(self, variable: Any) -> Any:
+        """Return the solution's value of a model's variable, or of a file's by its name.
+
+        An array of CPMpy's variables gives an array.
+        """
         if not self or self.lookup is None:
             raise ValueError(f"there is no solution to read; the status is {self.status!r}")
         return self.lookup(variable)
