@@ -77,6 +77,36 @@ def test_a_missing_instance_is_named(commands):
     assert (done.exit_code, done.stderr) == (1, "Error: absent.cnf: No such file or directory\n")
 
 
+def test_a_faulty_instance_is_named_with_its_line(commands):
+    model, instance, *solvers = commands(small="exit(1)", large="exit(1)")
+    instance.write_text("p cnf 2 2\n1 x 0\n")
+    done = invoke("solve", model, instance, *solvers)
+    assert done.exit_code == 1
+    assert done.stderr.partition("Error:")[2].count("one.cnf, line 2") == 1
+
+
+def test_a_second_instance_is_not_taken_for_data(commands):
+    model, instance, *solvers = commands(small="exit(20)", large="exit(20)")
+    assert "only a MiniZinc model" in invoke("solve", model, instance, instance, *solvers).stderr
+
+
+@needs_minizinc
+@pytest.mark.parametrize(
+    ("arguments", "printed"),
+    [(["-s", "-v", "data/n.dzn", "queens.mzn"], "UNSATISFIABLE"), (["queens.mzn"], "ERROR")],
+)
+def test_other_ways_to_call_minizinc(tmp_path, selector_between, arguments, printed):
+    gecode = {"preset": "minizinc", "parameters": {"solver": "gecode", "G": "std"}}
+    selector_between(gecode, gecode).save(tmp_path / "s.votary")
+    (tmp_path / "queens.mzn").write_text(QUEENS, "utf-8")
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/n.dzn").write_text("n = 3;")
+    invoke("register", tmp_path / "s.votary", "--folder", tmp_path)
+    command = ["minizinc", "--solver", "./votary-votary.msc", *arguments]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
+    assert f"====={printed}=====" in done.stdout, done.stderr
+
+
 @needs_minizinc
 @pytest.mark.parametrize("library", [[], ["--library", "std"]], ids=["model", "flatzinc"])
 @pytest.mark.parametrize(

@@ -84,7 +84,7 @@ def test_the_single_best_stands_in_for_a_last_run_that_crashes(play):
 
 
 def test_it_raises_if_nothing_can_run(play):
-    with pytest.raises(ValueError, match=r"no algorithm could run \(a: boom; c: boom; b: boom\)"):
+    with pytest.raises(ValueError, match=r"no algorithm could run \(a, c, b: boom\)"):
         play(dict.fromkeys("abc", CRASH), plan=[("a", 90)])
 
 

@@ -31,6 +31,8 @@ from votary.model_file import load_selector
 )
 @click.option("--for-minizinc", is_flag=True, hidden=True)
 @click.option("-t", "milliseconds", type=int, hidden=True)
+# MiniZinc passes these on even to a solver that does not declare them.
+@click.option("-s", "-v", is_flag=True, hidden=True, expose_value=False)
 def command(
     model: Path,
     instance: Path,
@@ -53,9 +55,15 @@ def command(
     """
     if milliseconds is not None:
         time_limit = milliseconds / 1000
-    result = load_selector(model).solve(
-        instance, data=data, solvers=solvers, time_limit=time_limit, schedule=schedule
-    )
+    try:
+        result = load_selector(model).solve(
+            instance, data=data, solvers=solvers, time_limit=time_limit, schedule=schedule
+        )
+    except (ValueError, OSError):
+        if for_minizinc:
+            # MiniZinc does not pass our exit status on, so its callers would see no failure.
+            click.echo("=====ERROR=====")
+        raise
     if for_minizinc:
         from votary.embedding.minizinc import as_minizinc_prints
 

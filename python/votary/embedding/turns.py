@@ -75,7 +75,10 @@ class Turns:
 
     def _report_failures(self) -> None:
         if self._runs and all(run.status == "failed" for run in self._runs):
-            reasons = "; ".join(f"{name}: {error}" for name, error in self._failures.items())
+            alike: dict[str, list[str]] = {}
+            for name, error in self._failures.items():
+                alike.setdefault(str(error), []).append(name)
+            reasons = "; ".join(f"{', '.join(names)}: {why}" for why, names in alike.items())
             raise ValueError(f"no algorithm could run ({reasons})")
         for algorithm, error in self._failures.items():
             _log.warning("%s failed, so others took its time: %s", algorithm, error)
