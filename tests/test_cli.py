@@ -14,7 +14,7 @@ COMMANDS = main.list_commands(click.Context(main))
 
 def run(*arguments, cwd):
     command = [sys.executable, "-m", "votary", *map(str, arguments)]
-    return subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    return subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8")
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -42,6 +42,22 @@ def test_a_missing_path_is_one_line(arguments, tmp_path):
     assert done.returncode == 1
     assert done.stderr.startswith("Error: absent")
     assert done.stderr.count("\n") == 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="runs a solver")
+def test_one_instance_gives_a_selector_and_names_are_utf_8(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    (tmp_path / "one.cnf").write_text("p cnf 1 1\n1 0\n")
+    solvers = 'solvers."λ".command = ["sh", "-c", "exit 10", "{instance}"]'
+    (tmp_path / "s.toml").write_text(solvers, "utf-8")
+    for arguments in (
+        ["build", "one.cnf", "--solvers", "s.toml", "--cutoff", 60, "--out", "study"],
+        ["train", "study", "--out", "model"],
+        ["select", "study/selector.votary", "one.cnf"],
+    ):
+        done = run(*arguments, cwd=tmp_path)
+        assert done.returncode == 0, done.stderr
+        assert "λ" in done.stdout
 
 
 def test_importing_votary_loads_no_library():

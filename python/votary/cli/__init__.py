@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import errno
+import io
 import logging
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -72,3 +74,6 @@ def main() -> None:
       votary select study/selector.votary new.xml
     """
     logging.getLogger("votary").handlers = [_Notes(logging.WARNING)]
+    # Redirected on Windows, the default cannot hold every name, nor would Votary read it back.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")

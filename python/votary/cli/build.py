@@ -41,6 +41,17 @@ def command(**options: Any) -> None:
     Example:
       votary build instances/ --solvers cpsat --cutoff 60 --out study
     """
-    study, folder = run_study(**options), options["out"]
-    click.echo(f"\n{train_and_report(study.scenario(), folder)}")
+    scenario, folder = run_study(**options).scenario(), options["out"]
+    if len(scenario.instances) == 1:
+        from votary.selection import Selector
+
+        selector = Selector().fit(scenario)
+        selector.save(folder / "selector.votary")
+        (folder / "report.html").unlink(missing_ok=True)
+        click.echo(
+            f"\nOne instance leaves none to test on, so there is no report, and the selector "
+            f"always picks {selector.single_best}.\n\nSelector: {folder / 'selector.votary'}"
+        )
+        return
+    click.echo(f"\n{train_and_report(scenario, folder)}")
     click.echo(f"\nSelector: {folder / 'selector.votary'}\nReport:   {folder / 'report.html'}")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import csv
-import io
 import math
 import os
 import sys
@@ -54,8 +53,6 @@ def command(
     """
     columns = chosen_names(names or None, groups or None)
     instances = find_instances(paths)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     table = csv.writer(sys.stdout, lineterminator="\n")
     table.writerow(["instance", *columns])
     failures = 0

@@ -34,7 +34,9 @@ def command(scenario: Scenario, selector: Selector, out: str, estimate: bool) ->
     """
     # Saved before the slower estimate too, so that a wrong path or a Ctrl-C wastes nothing.
     selector.fit(scenario).save(out)
-    if estimate:
+    if estimate and len(scenario.instances) == 1:
+        click.echo("One instance leaves none to test on, so there is no estimate.")
+    elif estimate:
         from votary.evaluation import evaluate
 
         with progress_bar("Estimating the gain") as progress:
