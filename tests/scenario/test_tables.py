@@ -301,3 +301,9 @@ def test_numbered_rows_of_a_dataframe_are_its_instances():
     pandas = pytest.importorskip("pandas")
     scenario = votary.read_scenario(pandas.DataFrame({"a": [1, 2], "b": [3, 4]}, [7, 5]), cutoff=9)
     assert (scenario.instances, scenario.runtimes.tolist()) == (("5", "7"), [[2, 4], [1, 3]])
+
+
+def test_a_separator_inside_every_row_does_not_outvote_the_header(tmp_path):
+    (tmp_path / "runs.csv").write_text("instance,a;1,b\nx;1,1,2\ny;1,3,4\n")
+    scenario = votary.read_scenario(tmp_path / "runs.csv", cutoff=10)
+    assert (scenario.instances, scenario.algorithms) == (("x;1", "y;1"), ("a;1", "b"))

@@ -1,17 +1,15 @@
 """Boosted trees and randomised forests as scikit-learn estimators, and the losses they minimise."""
 
-from __future__ import annotations
+from typing import TYPE_CHECKING
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
-from votary.boosting.loss import Loss as Loss
+from votary.lazy import exports
 
 if TYPE_CHECKING:
     from votary.boosting.boosted import BoostedClassifier as BoostedClassifier
     from votary.boosting.boosted import BoostedRegressor as BoostedRegressor
     from votary.boosting.forests import ForestClassifier as ForestClassifier
     from votary.boosting.forests import ForestRegressor as ForestRegressor
+    from votary.boosting.loss import Loss as Loss
 
 # The estimators import scikit-learn, which a loss does not need.
 _HOMES = {
@@ -19,14 +17,6 @@ _HOMES = {
     "BoostedRegressor": "boosted",
     "ForestClassifier": "forests",
     "ForestRegressor": "forests",
+    "Loss": "loss",
 }
-
-
-def __dir__() -> list[str]:
-    return [*_HOMES, "Loss"]
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__, __dir__ = exports(__name__, _HOMES)

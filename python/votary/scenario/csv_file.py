@@ -28,7 +28,10 @@ def open_csv(path: Path) -> Sheet:
     with _opened(path) as file:
         lines = list(islice(file, _SAMPLE_LINES))
         samples = {separator: list(_reader(lines, separator)) for separator in _SEPARATORS}
-    separator = max(samples, key=lambda mark: _regularity(samples[mark]))
+    separator = max(
+        samples,
+        key=lambda mark: (_regularity(samples[mark]), any(map(_names_instances, samples[mark]))),
+    )
     if not _regularity(samples[separator]):
         raise ValueError(f"{path}: no table found; it needs a header row and two or more columns")
     start = _header_row(samples[separator])
@@ -83,6 +86,10 @@ def _regularity(rows: list[list[str]]) -> int:
     return max(Counter(len(row) for row in rows if _used_width(row) > 1).values(), default=0)
 
 
+def _names_instances(row: list[str]) -> bool:
+    return _used_width(row) > 1 and vocabulary.find(row, vocabulary.INSTANCE) is not None
+
+
 def _header_row(rows: list[list[str]]) -> int:
     """Return the first row that names the instance column, or else the first that is full."""
     widths = Counter(width for row in rows if (width := _used_width(row)) > 1)
@@ -91,7 +98,7 @@ def _header_row(rows: list[list[str]]) -> int:
     def likeness(index: int) -> tuple[bool, bool]:
         row = rows[index]
         width = _used_width(row)
-        named = width > 1 and vocabulary.find(row, vocabulary.INSTANCE) is not None
+        named = _names_instances(row)
         return named, named or (width >= usual and all(map(str.strip, row[1:width])))
 
     return max((index for index, row in enumerate(rows) if _used_width(row) > 1), key=likeness)
