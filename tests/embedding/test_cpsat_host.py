@@ -69,8 +69,6 @@ def test_the_time_limit_ends_a_hard_search(selector):
 
 def test_ctrl_c_stops_the_whole_schedule(selector):
     model, started = hard_ruler(), time.monotonic()
-    # A plain CP-SAT solve in an earlier test leaves the handler uninstalled.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         selector.solve(model)
