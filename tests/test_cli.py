@@ -89,3 +89,16 @@ def test_build_select_and_solve_with_a_real_solver(tmp_path):
     ]
     solved = run("solve", "study/selector.votary", unseen, "--time-limit", 100, cwd=tmp_path)
     assert "s OPTIMUM FOUND" in solved.stdout
+
+
+@pytest.mark.parametrize("command", ["run", "build"])
+@pytest.mark.parametrize(("name", "status"), [("cut.cnf", 1), ("own.format", 0)])
+def test_a_damaged_instance_fails_a_batch_that_goes_on(tmp_path, command, name, status):
+    (tmp_path / "good.cnf").write_text("p cnf 1 1\n1 0\n")
+    (tmp_path / name).write_text("1 oops")
+    (tmp_path / "s.toml").write_text('solvers.a.command = ["sh", "-c", "exit 10", "{instance}"]')
+    options = ["--solvers", "s.toml", "--cutoff", 9, "--out", "study"]
+    done = run(command, "good.cnf", name, *options, cwd=tmp_path)
+    assert done.returncode == status
+    assert ("cut.cnf, line 1" in done.stderr.partition("Error: ")[2]) == bool(status)
+    assert votary.Study(tmp_path / "study").summary().done == 2

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from votary.cli.progress import progress_bar
-from votary.cli.run import run_options, run_study
+from votary.cli.run import refuse_damaged, run_options, run_study
 
 if TYPE_CHECKING:
     from votary.evaluation import Report
@@ -41,7 +41,8 @@ def command(**options: Any) -> None:
     Example:
       votary build instances/ --solvers cpsat --cutoff 60 --out study
     """
-    scenario, folder = run_study(**options).scenario(), options["out"]
+    study, folder = run_study(**options), options["out"]
+    scenario = study.scenario()
     if len(scenario.instances) == 1:
         from votary.selection import Selector
 
@@ -52,6 +53,7 @@ def command(**options: Any) -> None:
             f"\nOne instance leaves none to test on, so there is no report, and the selector "
             f"always picks {selector.single_best}.\n\nSelector: {folder / 'selector.votary'}"
         )
-        return
-    click.echo(f"\n{train_and_report(scenario, folder)}")
-    click.echo(f"\nSelector: {folder / 'selector.votary'}\nReport:   {folder / 'report.html'}")
+    else:
+        click.echo(f"\n{train_and_report(scenario, folder)}")
+        click.echo(f"\nSelector: {folder / 'selector.votary'}\nReport:   {folder / 'report.html'}")
+    refuse_damaged(study)

@@ -149,6 +149,15 @@ def run_study(
     return study
 
 
+def refuse_damaged(study: Study) -> None:
+    """End a command that has done all its other work with an error for each damaged file."""
+    summary = study.summary()
+    for name in summary.damaged:
+        click.echo(f"Error: {summary.unreadable[name]}", err=True)
+    if summary.damaged:
+        raise click.exceptions.Exit(1)
+
+
 @contextmanager
 def _stoppable() -> Iterator[None]:
     """Treat SIGTERM like Ctrl-C, so that runs which have just ended are stored."""
@@ -193,4 +202,4 @@ def command(**options: Any) -> None:
     Example:
       votary run instances/ --solvers solvers.toml --cutoff 60 --out study
     """
-    run_study(**options)
+    refuse_damaged(run_study(**options))

@@ -38,6 +38,8 @@ class Summary:
         For each solver, how many runs ended in each status.
     unreadable : mapping of str to str
         The instances that have no attributes, and why.
+    damaged : tuple of str
+        Those of them that are in a format that Votary reads, and so are at fault themselves.
     """
 
     cutoff: float
@@ -49,6 +51,7 @@ class Summary:
     statuses: Mapping[str, Mapping[str, int]]
     failures: tuple[Failure, ...]
     unreadable: Mapping[str, str]
+    damaged: tuple[str, ...]
     disputes: tuple[Dispute, ...]
     hosts: tuple[Host, ...]
 
@@ -107,7 +110,7 @@ def summarise(database: sqlite3.Connection) -> Summary:
             solver, instance = solvers[configuration], instances[example]
             failures.append(Failure(solver, status, cause or "out of memory", count, instance))
     errors = database.execute(
-        "SELECT name, error FROM attributes JOIN instances ON id = instance WHERE active"
+        "SELECT name, error, format FROM attributes JOIN instances ON id = instance WHERE active"
     ).fetchall()
     known_hosts = map(Host._make, database.execute("SELECT * FROM hosts ORDER BY name"))
     return Summary(
@@ -119,7 +122,8 @@ def summarise(database: sqlite3.Connection) -> Summary:
         measured=len(errors),
         statuses={name: dict(counts) for name, counts in statuses.items()},
         failures=tuple(sorted(failures, key=lambda failure: (-failure.count, failure.solver))),
-        unreadable={name: error for name, error in errors if error},
+        unreadable={name: error for name, error, _ in errors if error},
+        damaged=tuple(name for name, error, format in errors if error and format),
         disputes=tuple(find_disputes(database)),
         hosts=tuple(host for host in known_hosts if host.name in hosts),
     )
