@@ -1,6 +1,6 @@
 //! What clauses, sums and tables look like: the structure that clause learning and LPs feed on.
 
-use votary_model::{Expr, Form, Kind, Op, Relation, Sum};
+use votary_model::{Expr, Form, Kind, Model, Op, Relation, Sum};
 
 use crate::summary::share;
 use crate::{Group, Subject};
@@ -21,6 +21,11 @@ pub const GROUP: Group = Group {
         "nonlinear_terms",
         "table_rows",
         "terms_per_occurrence",
+        "literals",
+        "nonlinear_literals",
+        "table_cells",
+        "total_terms",
+        "encoding_size",
     ],
     measure,
 };
@@ -40,6 +45,7 @@ struct Tally {
     nonlinear: usize,
     tables: usize,
     rows: usize,
+    cells: usize,
     size: usize,
 }
 
@@ -53,6 +59,7 @@ fn measure(subject: &Subject) -> Option<Vec<f64>> {
         boolean +=
             usize::from(model.scope(constraint).iter().all(|&v| model.domain(v).is_boolean()));
     }
+    let (literals, nonlinear_literals) = count_literals(model);
     Some(vec![
         share(tally.literals, tally.clauses),
         share(tally.horn, tally.clauses),
@@ -66,7 +73,25 @@ fn measure(subject: &Subject) -> Option<Vec<f64>> {
         share(tally.nonlinear, model.n_constraints()),
         share(tally.rows, tally.tables),
         share(tally.size, model.total_arity()),
+        literals,
+        nonlinear_literals,
+        tally.cells as f64,
+        tally.size as f64,
+        nonlinear_literals + tally.cells as f64 + tally.size as f64,
     ])
+}
+
+/// The (variable, value) pairs in all, and summed over the constraints that bounds do not capture.
+///
+/// A solver that learns clauses needs a Boolean for each of the latter before it can search.
+fn count_literals(model: &Model) -> (f64, f64) {
+    let sizes: Vec<u128> = model.domains().iter().map(|domain| domain.size().into()).collect();
+    let size = |variable| sizes[model.domain_id(variable).index()];
+    let nonlinear = model
+        .constraints()
+        .filter(|&c| !matches!(model.kind(c), Kind::Clause | Kind::Comparison | Kind::Linear))
+        .flat_map(|constraint| model.scope(constraint).iter().copied());
+    (model.variables().map(size).sum::<u128>() as f64, nonlinear.map(size).sum::<u128>() as f64)
 }
 
 impl Tally {
@@ -92,6 +117,7 @@ impl Tally {
             Expr::Table(table) => {
                 self.tables += count;
                 self.rows += count * table.rows().len();
+                self.cells += count * table.rows().len() * table.arity();
             }
             _ => {}
         });
