@@ -3,19 +3,24 @@
     python benches/live.py INSTANCES OUT [EXPERIMENT...]
 
 The experiments share one study in OUT, so a run that two of them need is made once, and the script
-resumes. Each leaves its report there.
+resumes. Each leaves its report there. The first table replays the stored runs. With --rerun, one
+instance of each held-out family is then really solved, by `Selector.solve` and by the single best.
 """
 
 import argparse
+import time
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 
 import votary
 from votary.cli.progress import progress_bar
+from votary.evaluation.intervals import Bootstrap
+from votary.evaluation.splits import SPLITS
 from votary.instances import find_instances, format_of
-from votary.runner import read_solvers
+from votary.runner import read_solvers, run_one
 
 EXPERIMENTS = ("learning", "alldifferent-ace", "alldifferent-gecode", "alldifferent-choco", "mixed")
 SEEDS = range(5)
@@ -50,6 +55,37 @@ def describe(reports, plan):
     )
 
 
+def rerun(scenario, paths, baseline, jobs):
+    """Time both ways from outside, one after the other; an unsolved instance costs the cutoff."""
+    rng, cutoff, cases = np.random.default_rng(0), scenario.cutoff, []
+    for train, test in SPLITS["family"](scenario, rng):
+        selector = votary.Selector().fit(scenario.take(train))
+        one_each = {
+            scenario.families[row]: scenario.instances[row] for row in rng.permutation(test)
+        }
+        cases += [(selector, paths[name]) for name in one_each.values()]
+
+    def seconds(solve):
+        start = time.perf_counter()
+        return min(time.perf_counter() - start, cutoff) if solve().solved else np.inf
+
+    def race(case):
+        selector, path = case
+        alone = seconds(lambda: run_one(baseline, path, cutoff=cutoff))
+        return alone, seconds(lambda: selector.solve(path))
+
+    with ThreadPoolExecutor(jobs or 1) as threads:
+        times = np.array(list(threads.map(race, cases))).T
+    alone, selected = np.minimum(times, cutoff)
+    saved, (low, high) = Bootstrap(np.arange(len(cases)), rng).ratio(alone - selected, alone)
+    solved = np.isfinite(times).sum(axis=1)
+    return (
+        f"On {len(cases)} instances, {baseline.name} took {alone.sum():.0f} s and solved "
+        f"{solved[0]}; the selector took {selected.sum():.0f} s and solved {solved[1]}. "
+        f"It saved {saved:.0%} ({low:.0%} to {high:.0%})."
+    )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("instances", type=Path)
@@ -58,6 +94,7 @@ def main():
     parser.add_argument("--cutoff", type=float, default=5)
     parser.add_argument("--per-family", type=int, default=3)
     parser.add_argument("--jobs", type=int)
+    parser.add_argument("--rerun", action="store_true")
     options = parser.parse_args()
 
     print(
@@ -65,9 +102,11 @@ def main():
         "| pick: time saved | closed gap | schedule: time saved | closed gap |"
     )
     print("|---" * 8 + "|")
+    reruns = []
     for portfolio in options.experiments:
+        paths = choose_instances(options.instances, portfolio, options.per_family)
         study = votary.run(
-            choose_instances(options.instances, portfolio, options.per_family),
+            paths,
             portfolio,
             cutoff=options.cutoff,
             out=options.out,
@@ -86,6 +125,10 @@ def main():
             f"| {describe(reports, 'pick')} | {describe(reports, 'scheduled')} |",
             flush=True,
         )
+        if options.rerun:
+            baseline = read_solvers(portfolio)[scenario.algorithms[best]]
+            reruns.append(f"\n`{portfolio}`: {rerun(scenario, paths, baseline, options.jobs)}")
+    print(*reruns, sep="\n")
 
 
 if __name__ == "__main__":

@@ -161,3 +161,12 @@ def test_any_scenario_gives_a_whole_report(tmp_path_factory, scenario):
     assert report.summary()["verdict"] == report.verdict
     assert "virtual best" in str(report)
     report.to_html(tmp_path_factory.getbasetemp() / "any.html")
+
+
+def test_time_saved_at_the_price_of_timeouts_is_not_hidden(report):
+    hasty = replace(report.pick, closed_gap=-0.2, interval=(-1.0, 0.4), extra_solved=-4)
+    fixed = replace(report.fixed, closed_gap=-0.5, interval=(-1.0, 0.0))
+    text = " ".join(str(replace(report, pick=hasty, scheduled=hasty, fixed=fixed)).split())
+    assert "Use the single best" in text
+    assert "solved 4 fewer" in text
+    assert "only if the total time matters more" in text

@@ -129,6 +129,11 @@ def _why_not(report: Report) -> str:
         return "It is the best on every instance, so there is nothing to gain by choosing."
     rivals = [figures for figures in (report.pick, report.scheduled) if figures is not None]
     best = max(rivals, key=lambda figures: figures.closed_gap)
+    if best.closed_gap < 0.005 and best.extra_solved < 0 < (best.time_saved_interval or (0,))[0]:
+        return (
+            f"{_HELD_OUT[report.split]}, the selector {_gain(report, best)}. Those timeouts "
+            "outweigh the time in PAR10; use it only if the total time matters more to you."
+        )
     if best.closed_gap < 0.005:
         return f"{_HELD_OUT[report.split]}, the selector did no better."
     more = "families" if report.resampled == "family" else "instances"
