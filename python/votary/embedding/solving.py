@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from votary.embedding.result import Result
 from votary.embedding.turns import Turns
+from votary.instances.reading import host_of
 from votary.runner.configuration import Configuration
 
 if TYPE_CHECKING:
@@ -129,12 +130,12 @@ def _host(model: Any, data: Iterable[str | os.PathLike[str]]) -> Host:
         from votary.embedding.file_host import FileHost
 
         return FileHost(model, data)
-    libraries = {base.__module__.partition(".")[0] for base in type(model).__mro__}
-    if "cpmpy" in libraries and hasattr(model, "constraints"):
+    host = host_of(model)
+    if host == "cpmpy":
         from votary.embedding.cpmpy_host import CpmpyHost
 
         return CpmpyHost(model)
-    if "ortools" in libraries and hasattr(model, "new_int_var"):
+    if host == "cpsat":
         from votary.embedding.cpsat_host import CpSatHost
 
         return CpSatHost(model)

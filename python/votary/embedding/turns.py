@@ -6,12 +6,10 @@ import logging
 from collections.abc import Callable
 from dataclasses import replace
 from time import monotonic
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from votary.embedding.result import Result, Run
-
-if TYPE_CHECKING:
-    from votary.selection.selector import Schedule, Selector
+from votary.selection.selector import Schedule, Selector, try_measuring
 
 Attempt = Callable[[str, float], Result]
 """Runs an algorithm for some seconds; raises ValueError, OSError or ImportError if it cannot."""
@@ -90,10 +88,7 @@ class Turns:
 
 def _plan(selector: Selector, load: Callable[[], Any], left: float | None) -> Schedule:
     """Return the schedule for ``left`` seconds or, without them, the one pick."""
-    try:
-        values = selector.measure(load()) if selector.feature_names else {}
-    except (ValueError, OSError, MemoryError) as error:
-        best = selector.single_best
-        _log.warning("using the single best, %s, since measuring failed: %s", best, error)
-        return [(best, 1.0)]
+    values = try_measuring(selector, load)
+    if values is None:
+        return [(selector.single_best, 1.0)]
     return [(selector.select(values), 1.0)] if left is None else selector.schedule(values, left)

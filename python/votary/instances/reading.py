@@ -17,7 +17,7 @@ InstanceSource: TypeAlias = "str | os.PathLike[str] | Instance | Any"
 """A path, an instance, a ``cpmpy.Model`` or a CP-SAT ``CpModel``."""
 
 # By package and class name, so that neither library is imported to ask.
-_ADAPTERS = {("cpmpy", "Model"): "cpmpy_model", ("ortools", "CpModel"): "cpsat_model"}
+_HOSTS = {("cpmpy", "Model"): "cpmpy", ("ortools", "CpModel"): "cpsat"}
 
 _log = logging.getLogger("votary")
 
@@ -60,16 +60,23 @@ def read_instance(
     return Instance(core)
 
 
+def host_of(model: object) -> str | None:
+    """Return ``"cpmpy"`` or ``"cpsat"`` for a model of that library, and otherwise None."""
+    for base in type(model).__mro__:
+        if host := _HOSTS.get((base.__module__.partition(".")[0], base.__name__)):
+            return host
+    return None
+
+
 def as_instance(source: InstanceSource) -> Instance:
     """Make an instance of a path, a ``cpmpy.Model`` or a CP-SAT ``CpModel``, unless it is one."""
     if isinstance(source, Instance):
         return source
     if isinstance(source, str | os.PathLike):
         return read_instance(source)
-    for base in type(source).__mro__:
-        if adapter := _ADAPTERS.get((base.__module__.partition(".")[0], base.__name__)):
-            instance: Instance = import_module(f"votary.adapters.{adapter}").to_instance(source)
-            return instance
+    if host := host_of(source):
+        instance: Instance = import_module(f"votary.adapters.{host}_model").to_instance(source)
+        return instance
     raise TypeError(
         "expected a path, an Instance, a cpmpy.Model or a CP-SAT CpModel, "
         f"not {type(source).__name__}"

@@ -270,14 +270,8 @@ class Selector:
         if hasattr(x, "keys"):
             return checked_row(self.feature_names, x)
         self.check_can_measure()
-        try:
-            return checked_row(self.feature_names, self.measure(x))
-        except (ValueError, OSError, MemoryError) as error:
-            import logging
-
-            message = "using the single best, %s, since measuring failed: %s"
-            logging.getLogger("votary").warning(message, self.single_best, error)
-            return None
+        values = try_measuring(self, lambda: x)
+        return None if values is None else checked_row(self.feature_names, values)
 
     def _in_cutoffs(self, seconds: float | None) -> float | None:
         if self.cutoff is None:
@@ -292,6 +286,18 @@ class Selector:
     def _named(self, slices: Slices) -> Schedule:
         algorithms, cutoff = self.algorithms, self.cutoff or 0.0
         return [(algorithms[algorithm], time * cutoff) for algorithm, time in slices]
+
+
+def try_measuring(selector: Selector, load: Callable[[], Any]) -> Mapping[str, float] | None:
+    """Measure what ``load`` returns, or log why the single best must serve and return None."""
+    try:
+        return selector.measure(load()) if selector.feature_names else {}
+    except (ValueError, OSError, MemoryError) as error:
+        import logging
+
+        message = "using the single best, %s, since measuring failed: %s"
+        logging.getLogger("votary").warning(message, selector.single_best, error)
+        return None
 
 
 def fixed_schedule(scenario: Scenario) -> Schedule:
