@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from votary.cli.progress import progress_bar
 from votary.cli.run import refuse_damaged, run_options, run_study
+from votary.cli.train import save_with_estimate
+from votary.selection import Selector
 
 if TYPE_CHECKING:
     from votary.evaluation import Report
@@ -17,14 +18,7 @@ if TYPE_CHECKING:
 
 def train_and_report(scenario: Scenario, folder: Path) -> Report:
     """Leave ``selector.votary`` and ``report.html`` in ``folder``."""
-    from votary.evaluation import evaluate
-    from votary.selection import Selector
-
-    selector = Selector().fit(scenario)
-    with progress_bar("Estimating the gain") as progress:
-        report = evaluate(scenario, selector=selector, progress=progress)
-    selector.estimate = report.summary()
-    selector.save(folder / "selector.votary")
+    report = save_with_estimate(Selector().fit(scenario), scenario, folder / "selector.votary")
     report.to_html(folder / "report.html")
     return report
 
@@ -41,11 +35,9 @@ def command(**options: Any) -> None:
     Example:
       votary build instances/ --solvers cpsat --cutoff 60 --out study
     """
-    study, folder = run_study(**options), options["out"]
-    scenario = study.scenario()
+    study, summary = run_study(**options)
+    scenario, folder = study.scenario(), options["out"]
     if len(scenario.instances) == 1:
-        from votary.selection import Selector
-
         selector = Selector().fit(scenario)
         selector.save(folder / "selector.votary")
         (folder / "report.html").unlink(missing_ok=True)
@@ -56,4 +48,4 @@ def command(**options: Any) -> None:
     else:
         click.echo(f"\n{train_and_report(scenario, folder)}")
         click.echo(f"\nSelector: {folder / 'selector.votary'}\nReport:   {folder / 'report.html'}")
-    refuse_damaged(study)
+    refuse_damaged(summary)

@@ -45,7 +45,7 @@ def command(out: Path, per_family: int, cutoff: float) -> None:
     with progress_bar("Generating instances") as progress:
         paths = demo.write_instances(out / "instances", per_family, progress=progress)
     click.echo(f"Running CP-SAT four ways on {len(paths)} generated instances.", err=True)
-    study = run_study(
+    study, _ = run_study(
         instances=paths,
         solvers=demo.SOLVERS,
         cutoff=cutoff,

@@ -17,6 +17,7 @@ from votary.runner.solvers_file import portfolios
 
 if TYPE_CHECKING:
     from votary.runner import Study
+    from votary.runner.summary import Summary
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -130,7 +131,7 @@ def run_study(
     slurm: int | None,
     slurm_options: dict[str, Any],
     **settings: Any,
-) -> Study:
+) -> tuple[Study, Summary]:
     """Bring the study up to date with progress bars, and tell on standard error how it went."""
     from votary.cli.status import describe
     from votary.runner import run
@@ -145,13 +146,13 @@ def run_study(
     given = read_families(families) if families else None
     with _stoppable(), _executor(scheduler, slurm, slurm_options, settings) as executor:
         study = run(instances, families=given, executor=executor, stages=progress_bar, **settings)
-    click.echo(describe(study.summary()), err=True)
-    return study
-
-
-def refuse_damaged(study: Study) -> None:
-    """End a command that has done all its other work with an error for each damaged file."""
     summary = study.summary()
+    click.echo(describe(summary), err=True)
+    return study, summary
+
+
+def refuse_damaged(summary: Summary) -> None:
+    """End a command that has done all its other work with an error for each damaged file."""
     for name in summary.damaged:
         click.echo(f"Error: {summary.unreadable[name]}", err=True)
     if summary.damaged:
@@ -202,4 +203,5 @@ def command(**options: Any) -> None:
     Example:
       votary run instances/ --solvers solvers.toml --cutoff 60 --out study
     """
-    refuse_damaged(run_study(**options))
+    _, summary = run_study(**options)
+    refuse_damaged(summary)

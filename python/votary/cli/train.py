@@ -11,8 +11,22 @@ from votary.cli.scenario_options import scenario_options
 from votary.cli.selector_options import selector_options
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
+    from votary.evaluation import Report
     from votary.scenario import Scenario
     from votary.selection import Selector
+
+
+def save_with_estimate(selector: Selector, scenario: Scenario, path: str | Path) -> Report:
+    """Cross-validate a fitted selector's settings, and save it with what that found."""
+    from votary.evaluation import evaluate
+
+    with progress_bar("Estimating the gain") as progress:
+        report = evaluate(scenario, selector=selector, progress=progress)
+    selector.estimate = report.summary()
+    selector.save(path)
+    return report
 
 
 @click.command()
@@ -37,13 +51,7 @@ def command(scenario: Scenario, selector: Selector, out: str, estimate: bool) ->
     if estimate and len(scenario.instances) == 1:
         click.echo("One instance leaves none to test on, so there is no estimate.")
     elif estimate:
-        from votary.evaluation import evaluate
-
-        with progress_bar("Estimating the gain") as progress:
-            report = evaluate(scenario, selector=selector, progress=progress)
-        selector.estimate = report.summary()
-        selector.save(out)
-        click.echo(f"{report}\n")
+        click.echo(f"{save_with_estimate(selector, scenario, out)}\n")
     needs = len(selector.feature_names)
     click.echo(
         f"Saved {out}: it chooses among {len(selector.algorithms)} algorithms from "
