@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from runner.fakes import CNF, OPTIMISATION
 from votary.adapters import cpsat
-from votary.adapters.cpmpy import solve_model
+from votary.adapters.cpmpy import make_solver
 from votary.runner import Configuration, run, run_one
 from votary.runner.instance_file import InstanceFile
 
@@ -34,6 +34,13 @@ IN_PROCESS = [
     ("gecode", {"alldifferent": "domain", "restart": "luby"}),
     ("cpmpy", {"solver": "pumpkin", "seed": 1}),
 ]
+
+
+def solve_model(model, preset, parameters, time_limit=None):
+    solver, options = make_solver(model, preset, parameters)
+    found = solver.solve(time_limit=time_limit, **options)
+    model.cpm_status = solver.status()
+    return found
 
 
 def installed(preset, parameters, path=None):

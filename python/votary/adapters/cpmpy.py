@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-import time
 from collections.abc import Collection
 from typing import Any
 
@@ -28,28 +27,6 @@ _SIDE_EFFECTS = re.compile(
     r"|server|cloud|display|callback",
     re.IGNORECASE,
 )
-
-
-def solve_model(
-    model: Any, preset: str, parameters: Parameters, time_limit: float | None = None
-) -> bool:
-    """Solve a CPMpy model in this process, and return whether a solution was found.
-
-    As after ``model.solve()``, the variables hold it and ``model.status()`` tells the rest.
-
-    Parameters
-    ----------
-    preset : {"cpsat", "pychoco", "gecode", "cpmpy"}
-    time_limit : float, optional
-        Elapsed seconds, translating the model included.
-    """
-    start = time.monotonic()
-    solver, options = make_solver(model, preset, parameters)
-    if time_limit is not None:
-        time_limit = max(time_limit - (time.monotonic() - start), 0.001)
-    found = solver.solve(time_limit=time_limit, **options)
-    model.cpm_status = solver.status()
-    return bool(found)
 
 
 def make_solver(model: Any, preset: str, parameters: Parameters) -> tuple[Any, Parameters]:
