@@ -65,7 +65,7 @@ def _shown(budget: float) -> Iterator[Callable[[Standing], None]]:
     help="As many as your solver has in real use.  [default: all; on a cluster, 1]",
 )
 @study_options
-def command(instances: Sequence[Path], solvers: str, **options: Any) -> None:
+def command(instances: Sequence[Path], solvers: str, budget: float, **options: Any) -> None:
     """Find the settings that suit the instances.
 
     Give the cutoff that your solver has in real use. The settings are tested against the solver's
@@ -80,15 +80,12 @@ def command(instances: Sequence[Path], solvers: str, **options: Any) -> None:
 
     # The budget is for the whole command, Python's start included.
     started = time.monotonic() - min(time.time() - psutil.Process().create_time(), 1.0)
-    from votary.study import Study
-    from votary.tuning.job import tune_and_report
-    from votary.tuning.wording import as_text
+    from votary.tuning import tune
 
-    with working(options) as settings, _shown(options["budget"]) as progress:
-        findings = tune_and_report(
-            instances, solvers, progress=progress, started=started, **settings
-        )
+    with working(options) as settings, _shown(budget) as progress:
+        left = budget - min(time.monotonic() - started, max(budget, 0) / 2)
+        study = tune(instances, solvers, budget=left, progress=progress, **settings)
     out = options["out"]
-    click.echo(as_text(findings))
-    click.echo(f"\nSelector: {out / 'selector.votary'}\nReport:   {out / 'report.html'}")
-    refuse_damaged(Study(out).summary())
+    click.echo((out / "verdict.txt").read_text("utf-8"))
+    click.echo(f"Selector: {out / 'selector.votary'}\nReport:   {out / 'report.html'}")
+    refuse_damaged(study.summary())

@@ -6,6 +6,8 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+import tomli_w
+
 # The number of workers belongs to the machine; pasting the study's would take cores away.
 _WORKERS = ("num_workers", "num_search_workers")
 
@@ -21,11 +23,8 @@ def paste_ready(name: str, definition: Mapping[str, Any]) -> list[str]:
         return [_cpsat_line(key, value) for key, value in parameters.items() if key not in _WORKERS]
     if not parameters:
         return []
-    return [
-        f"[solvers.{_toml_key(name)}]",
-        f"preset = {_toml(definition.get('preset'))}",
-        f"parameters = {_toml(parameters)}",
-    ]
+    table = {"preset": definition["preset"], "parameters": parameters}
+    return tomli_w.dumps({"solvers": {name: table}}).splitlines()
 
 
 def _cpsat_line(name: str, value: Any) -> str:
@@ -54,16 +53,3 @@ def _is_enum(value: Any) -> bool:
 
 def _is_name(text: str) -> bool:
     return text.isascii() and text.isidentifier()
-
-
-def _toml(value: Any) -> str:
-    if isinstance(value, Mapping):
-        pairs = (f"{_toml_key(key)} = {_toml(item)}" for key, item in value.items())
-        return f"{{ {', '.join(pairs)} }}"
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_toml, value))}]"
-    return json.dumps(value, ensure_ascii=False)
-
-
-def _toml_key(key: str) -> str:
-    return key if _is_name(key.replace("-", "_")) else _toml(key)

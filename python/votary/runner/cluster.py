@@ -2,54 +2,28 @@
 
 from __future__ import annotations
 
-import asyncio
-import logging
 import math
 import os
 import shlex
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future
+from collections.abc import Iterator
+from concurrent.futures import Executor
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from votary.extras import needs_extra
+from votary.runner.dask_link import DaskExecutor
 from votary.runner.launch import find_program
 
 _LOOPBACK = "127.0.0.1:0"
-
-_log = logging.getLogger("votary")
-
-
-class DaskExecutor(Executor):
-    """Runs calls through a Dask client. The futures of Dask's own never end if the link breaks."""
-
-    def __init__(self, client: Any) -> None:
-        self.client = client
-
-    def submit(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-        """Have a worker make the call. Cancelling the future withdraws it, even once it runs."""
-        if self.client.status != "running":
-            raise ConnectionError("the connection to the Dask scheduler is lost")
-        remote = self.client.submit(partial(function, *args, **kwargs), pure=False)
-
-        async def result() -> Any:
-            try:
-                return await remote
-            finally:
-                remote.release()
-
-        return asyncio.run_coroutine_threadsafe(result(), self.client.loop.asyncio_loop)
 
 
 def slots_of(executor: Executor) -> int:
     """Count the calls that an executor makes at a time, once it has any workers."""
     if isinstance(executor, DaskExecutor):
-        executor.client.wait_for_workers(1)
-        return int(sum(executor.client.nthreads().values()))
+        return executor.threads()
     # The standard pools have no public name for this.
     return getattr(executor, "_max_workers", 1)
 
@@ -58,22 +32,14 @@ def slots_of(executor: Executor) -> int:
 def dask_executor(scheduler: Any) -> Iterator[DaskExecutor]:
     """Yield an executor on the workers of a Dask scheduler, given by address or as a cluster."""
     with needs_extra("cluster", "running on a cluster"):
-        from distributed import Client, Security
-        from distributed.utils import silence_logging_cmgr
+        from distributed import Security
 
     address = scheduler if isinstance(scheduler, str) else scheduler.scheduler_address
     if address.startswith("tls:") or Security().require_encryption:
         from votary.runner import tls_repair  # noqa: F401
 
-    client = Client(scheduler, set_as_default=False)
-    try:
-        if isinstance(scheduler, str) and not client.nthreads():
-            _log.warning("the scheduler at %s has no workers yet; waiting for them", scheduler)
-        yield DaskExecutor(client)
-    finally:
-        # A client that is trying to reconnect logs a traceback when it is closed.
-        with silence_logging_cmgr(logging.CRITICAL):
-            client.close()
+    with DaskExecutor(scheduler) as executor:
+        yield executor
 
 
 @contextmanager

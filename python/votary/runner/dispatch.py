@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import math
 import os
 import sys
+import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import CancelledError, Executor, Future
 from contextlib import suppress
 from itertools import islice
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 from votary.runner.hosts import Host, this_host
@@ -24,10 +26,13 @@ _abandoned: set[bytes] = set()
 
 
 class Dispatcher:
-    """Keeps up to ``window`` tasks in an executor, so that millions need no more memory."""
+    """Keeps up to ``window`` tasks in an executor, so that millions need no more memory.
 
-    def __init__(self, executor: Executor, window: int) -> None:
-        self._executor, self._window = executor, window
+    Tasks that have not ended by the ``deadline``, a time of `time.monotonic`, are given up.
+    """
+
+    def __init__(self, executor: Executor, window: int, deadline: float = math.inf) -> None:
+        self.executor, self._window, self._deadline = executor, window, deadline
 
     def complete(
         self,
@@ -51,7 +56,11 @@ class Dispatcher:
                     future.add_done_callback(ended.put)
                 if not running:
                     break
-                batch = [ended.get()]
+                left = max(self._deadline - time.monotonic(), 0)
+                try:
+                    batch = [ended.get(timeout=left if left < math.inf else None)]
+                except Empty:
+                    break
                 batch += [ended.get() for _ in range(ended.qsize())]
                 keep_results(batch)
                 failures += filter(None, map(_failure, batch))
@@ -73,7 +82,7 @@ class Dispatcher:
 
     def _submit(self, task: Task[Result], token: bytes) -> Future[tuple[Result, Host]]:
         try:
-            return self._executor.submit(_perform, task, token)
+            return self.executor.submit(_perform, task, token)
         except Exception as error:  # Each kind of executor has its own for being closed or broken.
             refused: Future[tuple[Result, Host]] = Future()
             refused.set_exception(error)

@@ -139,18 +139,29 @@ def run_limits(cutoff: float, memory: int | None, clock: Clock | None, cores: in
 
 
 class Workers(NamedTuple):
-    """Where runs are made: ``jobs`` at a time, if that is known, and each under ``limits``."""
+    """Where runs are made: ``jobs`` at a time, if that is known, and each under ``limits``.
+
+    On this machine, ``slots`` says how many runs fit at a time for each number of cores.
+    """
 
     dispatcher: Dispatcher
     limits: Limits
     jobs: int | None
+    slots: Mapping[int, int] | None = None
 
 
 @contextmanager
 def workers_for(
-    limits: Limits, jobs: int | None = None, executor: Executor | None = None
+    limits: Limits,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    *,
+    also_one_core: bool = False,
 ) -> Iterator[Workers]:
-    """Yield an executor's workers, or threads that share out this machine's cores and memory."""
+    """Yield an executor's workers, or threads that share out this machine's cores and memory.
+
+    With ``also_one_core`` there are threads enough to use the same cores for runs of one each.
+    """
     if jobs is not None:
         check_count("jobs", jobs)
     if executor is not None:
@@ -161,9 +172,13 @@ def workers_for(
     if limits.cores > 1 and wanted > present:
         _log.warning("the runs want %d cores at a time, and share %d", wanted, present)
     limits = replace(limits, memory=limits.memory or memory_share(jobs))
+    slots = {1: min(wanted, free_cores()) if also_one_core else jobs, limits.cores: jobs}
+    count = max(slots.values())
     try:
-        with ThreadPoolExecutor(jobs, "votary") as threads:
-            yield Workers(Dispatcher(threads, jobs + _LOOKAHEAD), limits, jobs)
+        with ThreadPoolExecutor(count, "votary") as threads:
+            # A spare thread would start a queued run at once, on cores that are taken.
+            window = jobs + _LOOKAHEAD if count == jobs else jobs
+            yield Workers(Dispatcher(threads, window), limits, jobs, slots)
     finally:
         close_idle_supervisors()
         forget_instances()

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from votary.solvers.outcome import STOPPED, Trajectory
@@ -88,7 +88,11 @@ def counting_runs(
 
 def trajectory_until(stored: str | None, cutoff: float) -> Trajectory:
     """Return the part of a stored trajectory that lies within the cutoff."""
-    points = json.loads(stored) if stored else ()
+    return until(json.loads(stored), cutoff) if stored else ()
+
+
+def until(points: Iterable[Sequence[float]], cutoff: float) -> Trajectory:
+    """Return the solutions of a trajectory that were found within the cutoff."""
     return tuple((seconds, objective) for seconds, objective in points if seconds <= cutoff)
 
 

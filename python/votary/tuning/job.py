@@ -5,9 +5,8 @@ from __future__ import annotations
 import math
 import os
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
+from concurrent.futures import Executor
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,7 +22,7 @@ from votary.solvers.search import checked_gap
 from votary.solvers.solvers_file import Solvers, read_solvers
 from votary.solvers.space import Workload
 from votary.solvers.writing import as_toml
-from votary.study.collect import Workers, by_instance, run_limits, workers_for
+from votary.study.collect import by_instance, run_limits, workers_for
 from votary.study.log import Log, Settings
 from votary.study.study import Study
 from votary.study.trial import try_configurations, usable
@@ -32,6 +31,7 @@ from votary.tuning.findings import Findings
 from votary.tuning.lab import Lab, whole_if_told
 from votary.tuning.page import render
 from votary.tuning.sample import measure_sample
+from votary.tuning.wording import as_text
 
 # Fitting the selector and drawing the report come after the last run.
 _SECONDS_TO_FINISH = 0.5
@@ -55,8 +55,8 @@ def tune(
 ) -> Study:
     """Search for settings that suit the instances, and test them against the solver's default.
 
-    It leaves ``selector.votary``, ``report.html`` and ``tuned.toml`` in the study. Another call
-    on the same study carries on from all the runs made so far.
+    It leaves ``selector.votary``, ``report.html``, ``verdict.txt`` and ``tuned.toml`` in the study.
+    Another call on the same study carries on from all the runs made so far.
 
     Parameters
     ----------
@@ -78,41 +78,7 @@ def tune(
         Called after each run with its ``stage``, the ``seconds`` used, the number of ``runs`` and
         the estimated ``gain``.
     """
-    tune_and_report(
-        instances,
-        solvers,
-        cutoff=cutoff,
-        budget=budget,
-        out=out,
-        cores=cores,
-        gap=gap,
-        jobs=jobs,
-        memory=memory,
-        families=families,
-        executor=executor,
-        progress=progress,
-        started=time.monotonic(),
-    )
-    return Study(out)
-
-
-def tune_and_report(
-    instances: Instances,
-    solvers: Solvers,
-    *,
-    cutoff: float,
-    budget: float,
-    out: str | os.PathLike[str],
-    cores: int | None,
-    gap: float | None,
-    jobs: int | None,
-    memory: int | None,
-    families: Mapping[str, str] | None,
-    executor: Executor | None,
-    progress: Callable[[Standing], None] | None,
-    started: float,
-) -> Findings:
-    """Do as `tune` does with a budget that counts from ``started``, and return the findings."""
+    started = time.monotonic()
     cores = (1 if executor else free_cores()) if cores is None else cores
     limits, gap = run_limits(cutoff, memory, None, cores), checked_gap(gap)
     if not 0 < budget < math.inf:
@@ -123,7 +89,11 @@ def tune_and_report(
     family_of = {name: (given or {}).get(name) or family for name, family in inferred}
 
     # Idle threads of the linear algebra would spin on the cores that the runs are timed on.
-    with workers_for(limits, jobs, executor) as workers, Log.open(out) as log, threadpool_limits(1):
+    with (
+        workers_for(limits, jobs, executor, also_one_core=True) as workers,
+        Log.open(out) as log,
+        threadpool_limits(1),
+    ):
         files = list_files(paths, log.known_files(), lambda done, total: None)
         configurations = _with_a_default(usable(configurations, files))
         log.identify(configurations.values(), files, workers.dispatcher)
@@ -135,13 +105,14 @@ def tune_and_report(
         settings = Settings(limits, 1, workers.jobs, gap)
         log.describe(files, configurations if new else None, settings, given)
         log.append(trials)
-        with _lab(log, workers, executor, list(configurations.values())) as lab:
-            sample = measure_sample(lab, family_of, time.monotonic() + _MEASURING_SHARE * budget)
-            campaign = Campaign(lab, list(configurations.values()), sample, started, progress)
-            findings = campaign.run(started + budget - _SECONDS_TO_FINISH)
+        searched = list(configurations.values())
+        lab = Lab(log, workers, log.runs(searched[0].folder))
+        sample = measure_sample(lab, family_of, time.monotonic() + _MEASURING_SHARE * budget)
+        campaign = Campaign(lab, searched, sample, started, progress)
+        findings = campaign.run(started + budget - _SECONDS_TO_FINISH)
         log.describe(files, findings.configurations, settings, given)
         _save(findings, Path(out))
-    return findings
+    return Study(out)
 
 
 def _read(solvers: Solvers) -> dict[str, Configuration]:
@@ -165,24 +136,9 @@ def _with_a_default(configurations: Mapping[str, Configuration]) -> dict[str, Co
     return {each.name: each for each in (replace(first, default=True), *others)}
 
 
-@contextmanager
-def _lab(
-    log: Log, workers: Workers, executor: Executor | None, solvers: Sequence[Configuration]
-) -> Iterator[Lab]:
-    cores, earlier = workers.limits.cores, log.runs(solvers[0].folder)
-    if executor is not None:
-        yield Lab(
-            log, executor, workers.limits, {cores: workers.jobs} if workers.jobs else None, earlier
-        )
-        return
-    jobs = workers.jobs or 1
-    slots = {1: min(jobs * cores, free_cores()), cores: jobs}
-    with ThreadPoolExecutor(max(slots.values()), "votary") as threads:
-        yield Lab(log, threads, workers.limits, slots, earlier)
-
-
 def _save(findings: Findings, folder: Path) -> None:
     findings.selector.estimate = findings.summary()
     findings.selector.save(folder / "selector.votary")
     write_atomically(folder / "tuned.toml", [as_toml(findings.configurations.values()).encode()])
+    write_atomically(folder / "verdict.txt", [f"{as_text(findings)}\n".encode()])
     write_atomically(folder / "report.html", [render(findings, folder.resolve().name).encode()])

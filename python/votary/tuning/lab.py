@@ -6,7 +6,7 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import CancelledError, Executor
+from concurrent.futures import CancelledError
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -20,6 +20,8 @@ from votary.solvers.attempt import attempt
 from votary.solvers.configuration import Configuration
 from votary.solvers.instance_file import InstanceFile
 from votary.solvers.outcome import Outcome
+from votary.study.collect import Workers
+from votary.study.grid import until
 from votary.study.log import Log, LoggedRun
 from votary.tuning.costs import Observation
 from votary.tuning.faults import has_failed
@@ -30,6 +32,8 @@ FIRST_SEARCH_SEED = 1000
 _SHORTEST_CAP = 0.02
 # Writing each short run to disk at once would take a good part of the budget.
 _SECONDS_BETWEEN_WRITES = 1.0
+# A run ends itself at the deadline. One that has not reported this much later is cut off from us.
+_SECONDS_TO_REPORT = 2.0
 
 
 class Order(NamedTuple):
@@ -44,25 +48,17 @@ class Order(NamedTuple):
 class Lab:
     """The workers, with every run that bears on this tuning, old ones included.
 
-    ``slots`` says how many runs fit at a time, for each number of cores that a run may have. If it
-    is None, the executor is asked, since its workers may come and go.
+    ``slots`` says how many runs fit at a time, for each number of cores that a run may have.
     """
 
-    def __init__(
-        self,
-        log: Log,
-        executor: Executor,
-        limits: Limits,
-        slots: dict[int, int] | None,
-        earlier: Iterable[LoggedRun],
-    ) -> None:
-        self.log, self.limits, self._is_elastic = log, limits, slots is None
-        self.slots = slots or {limits.cores: slots_of(executor)}
+    def __init__(self, log: Log, workers: Workers, earlier: Iterable[LoggedRun]) -> None:
+        self.log, self.limits, self._workers = log, workers.limits, workers
+        self.slots = dict(workers.slots or {self.limits.cores: self._remote_slots()})
         self._sense: str | None = None
         self.runs: dict[str, list[LoggedRun]] = defaultdict(list)
         self.count = 0
         self.after_run: Callable[[], None] = lambda: None
-        self._executor, self._next_seed = executor, FIRST_SEARCH_SEED
+        self._next_seed = FIRST_SEARCH_SEED
         self._full: dict[tuple[str, str], dict[int, Outcome]] = defaultdict(dict)
         for run in earlier:
             if run.outcome.gap == log.settings.gap and run.outcome.limits.cores in self.slots:
@@ -85,11 +81,13 @@ class Lab:
         runs = [(name, *each) for name in instances for each in self._full[name, key].items()]
         return sorted(runs, key=lambda run: run[1])
 
-    def dispatcher(self, cores: int) -> Dispatcher:
+    def dispatcher(self, cores: int, deadline: float = math.inf) -> Dispatcher:
         """Return one that keeps every slot for tasks of this many cores busy."""
-        if self._is_elastic:
-            self.slots[cores] = slots_of(self._executor)
-        return Dispatcher(self._executor, self.slots[cores])
+        executor = self._workers.dispatcher.executor
+        if self._workers.slots:
+            return Dispatcher(executor, self.slots[cores])
+        self.slots[cores] = self._remote_slots()
+        return Dispatcher(executor, self.slots[cores], deadline + _SECONDS_TO_REPORT)
 
     def complete(self, cells: Iterable[tuple[str, Configuration, int]], deadline: float) -> None:
         """Make those of these full runs that are missing, while there is time."""
@@ -131,9 +129,12 @@ class Lab:
 
         cutoff = self.limits.cutoff
         try:
-            self.dispatcher(cores).complete(tasks(), keep)
+            self.dispatcher(cores, deadline).complete(tasks(), keep)
         finally:
             self.log.append(unwritten)
+
+    def _remote_slots(self) -> int:
+        return self._workers.jobs or slots_of(self._workers.dispatcher.executor)
 
     def _limits(self, cores: int, cap: float) -> Limits:
         if cores == self.limits.cores:
@@ -174,7 +175,7 @@ def _as_of(outcome: Outcome, cutoff: float) -> Outcome:
     """Return what a run from a command with a higher cutoff had reached by this one."""
     if outcome.limits.cutoff <= cutoff or outcome.seconds <= cutoff or has_failed(outcome):
         return outcome
-    found = tuple(point for point in outcome.trajectory if point[0] <= cutoff)
+    found = until(outcome.trajectory, cutoff)
     objective = found[-1][1] if found else None
     return replace(
         outcome,
@@ -191,9 +192,7 @@ def observed(instance: str, outcome: Outcome, longest: float) -> Observation:
     if has_failed(outcome):
         return Observation(instance, longest, False, longest, ())
     sign = SIGNS[outcome.sense]
-    found = [
-        (at, sign * objective) for at, objective in outcome.trajectory if sign and at <= longest
-    ]
+    found = [(at, sign * value) for at, value in until(outcome.trajectory, longest) if sign]
     proved = outcome.solved and outcome.seconds <= longest
     cap = min(outcome.limits.cutoff, longest)
     return Observation(instance, cap, proved, outcome.seconds if proved else cap, found)
