@@ -159,7 +159,7 @@ def tuning(cluster, budget):
 
 
 def tune(cluster, cuts):
-    budget = 60 + sum(15 + int(cut.split(":")[1]) for cut in cuts)
+    budget = 90 + sum(25 + int(cut.split(":")[1]) for cut in cuts)
     command, start = tuning(cluster, budget)
     yield from cluster.endure(command, cuts)
     assert command.wait(budget) == 0

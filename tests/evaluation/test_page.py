@@ -4,12 +4,14 @@ import shutil
 import subprocess
 from dataclasses import replace
 from html.parser import HTMLParser
+from itertools import product
 
 import pytest
 from click.testing import CliRunner
 
 import votary
 from evaluation.worlds import learnable, no_signal
+from tuning.simulation import World
 from votary.cli import main
 
 HOSTILE = "<script>document.title='owned'</script>\"><img src=x> {{7*7}} $x^2$ é\x1b[31m"
@@ -69,20 +71,37 @@ def test_the_verdict_comes_before_every_section(tmp_path):
     assert html.count("<svg") == 2
 
 
+FRAME = """<iframe src="{name}.html" width="{width}" height="700" onload="
+const page = this.contentDocument, box = page.querySelector('.verdict');
+this.dataset.found = [
+    page.documentElement.scrollWidth,
+    Math.ceil(box.getBoundingClientRect().bottom),
+    box.querySelectorAll('h2').length,
+    page.title.slice(0, 13),
+]"></iframe>"""
+
+
 @pytest.mark.slow
-def test_a_browser_fits_the_page_to_a_phone(html, tmp_path):
+def test_a_browser_shows_the_answers_on_the_first_screen(html, tmp_path, monkeypatch):
     browser = shutil.which("chromium") or pytest.skip("needs chromium")
-    (tmp_path / "report.html").write_text(html, encoding="utf-8")
-    (tmp_path / "phone.html").write_text(
-        '<iframe src="report.html" width="360" onload="const page = this.contentDocument;'
-        'document.title = [page.documentElement.scrollWidth, page.title].join()"></iframe>'
-    )
+    (tmp_path / "hostile.html").write_text(html, encoding="utf-8")
+    votary.evaluate(learnable(), default="a0").to_html(tmp_path / "evaluated.html")
+    world = World(tmp_path, monkeypatch)
+    world.write("p", 12)
+    world.behave = lambda parameters, name: 1 if parameters["order"] == "good" else 4
+    world.tune(300, {"order": ["plain", "good"]})
+    shutil.copy(world.out / "report.html", tmp_path / "tuned.html")
+    views = list(product(("hostile", "evaluated", "tuned"), (375, 1280)))
+    frames = (FRAME.format(name=name, width=width) for name, width in views)
+    (tmp_path / "screens.html").write_text("".join(frames))
     options = ["--headless", "--no-sandbox", "--allow-file-access-from-files", "--dump-dom"]
     options += [f"--user-data-dir={tmp_path / 'profile'}", "--disable-background-networking"]
-    command = [browser, *options, (tmp_path / "phone.html").as_uri()]
+    command = [browser, *options, "--hide-scrollbars", (tmp_path / "screens.html").as_uri()]
     shown = subprocess.run(command, capture_output=True, check=True, timeout=300).stdout
-    width = re.search(rb"<title>(\d+),Votary report", shown)[1]
-    assert int(width) <= 360
+    found = re.findall(rb'data-found="(\d+),(\d+),3,Votary report"', shown)
+    for (name, width), (needed, bottom) in zip(views, found, strict=True):
+        assert int(needed) <= width
+        assert name == "hostile" or int(bottom) <= (800 if width < 500 else 600)
 
 
 def test_the_command_prints_text_or_json_and_writes_the_page(tmp_path):
@@ -91,7 +110,7 @@ def test_the_command_prints_text_or_json_and_writes_the_page(tmp_path):
     arguments = ["evaluate", runs, "--features", features, "--cutoff", "100"]
     text = CliRunner().invoke(main, [*arguments, "--report", page]).stdout
     figures = json.loads(CliRunner().invoke(main, [*arguments, "--json"]).stdout)
-    assert figures["verdict"] in text
+    assert figures["verdict"] in " ".join(text.split())
     assert figures["verdict"] in Page((tmp_path / "r.html").read_text(encoding="utf-8")).text
     assert (figures["split"], len(figures["families"])) == ("family", 12)
 

@@ -12,8 +12,10 @@ from hypothesis.extra.numpy import arrays
 import votary
 from evaluation.worlds import CUTOFF, learnable, near_copies, unproved, world
 from votary.cli.train import save_with_estimate
-from votary.evaluation.gains import Gain
+from votary.evaluation.gains import Gain, common_sign
+from votary.evaluation.side_by_side import of_runs
 from votary.scenario.names import NO_FAMILY
+from votary.selection.outcomes import of_algorithm
 from votary.testing import scenarios
 
 
@@ -160,6 +162,27 @@ def test_a_gain_is_the_one_worked_out_by_hand():
     assert (gain.extra_solved, gain.extra_answered, gain.wins, gain.losses) == (1, 1, 5, 1)
 
 
+@pytest.mark.parametrize(("sense", "change"), [("minimize", "better"), ("maximize", "worse")])
+def test_both_sides_are_given_in_the_users_units(sense, change):
+    objectives = [[1000, 900], [3000, 2700], [np.nan, 4], [8, 8], [8, 8]]
+    runtimes = np.array([[np.inf] * 2] * 3 + [[4, 1], [np.inf, 25]])
+    scenario = unproved(objectives, sense, runtimes)
+    pair = [of_algorithm(scenario, name) for name in ("a0", "a1")]
+    assert list(of_runs(*pair, common_sign(scenario.senses), proofs=True)) == [
+        ("mean objective", "1,336", "1,203", f"6.7% {change}"),
+        ("typical time to a proof", "20 s", "5 s", "4x sooner"),
+        ("mean time", "80.8 s", "65.2 s", "19% less"),
+        ("proved, of 5", "1", "2", "1 more"),
+        ("with a solution, of 5", "4", "5", "1 more"),
+    ]
+
+
+def test_without_a_default_the_verdict_gives_the_gain_over_the_single_best():
+    report = votary.evaluate(learnable())
+    assert f"{report.pick.extra_solved} more solved and " in report.verdict
+    assert "selector.select(instance)" in said(report)
+
+
 def test_the_first_screen_gives_the_gain_the_cores_and_what_to_set(tmp_path):
     objectives = np.random.default_rng(0).normal([1000, 950], 3, (12, 2))
     presets = {"a1": {"preset": "cpsat", "parameters": {"linearization_level": 0}}}
@@ -170,7 +193,7 @@ def test_the_first_screen_gives_the_gain_the_cores_and_what_to_set(tmp_path):
     report = votary.evaluate(scenario, "family")
     report.to_html(tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    for text in said(report), page.partition("<table")[0]:
+    for text in said(report), page.partition("<figure")[0]:
         assert "better than your default (measured on one core)" in text
         assert "95% interval" in text
         assert "solver.parameters.linearization_level = 0" in text

@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from contextlib import ExitStack
 
 import psutil
@@ -134,6 +135,28 @@ def test_losing_the_scheduler_ends_the_call_and_keeps_the_runs(instances, out):
         with pytest.raises(OSError, match="the same command resumes"):
             run(instances, {"a": shell("exit 10")}, **settings)
     assert Study(out).summary().done == 2
+
+
+def test_calls_outlive_a_broken_connection(scheduler, tmp_path):
+    def wait_for(path):
+        while not path.exists():
+            time.sleep(0.01)
+        return path.read_text()
+
+    with dask_executor(scheduler) as executor:
+        first, before = executor.client, executor.submit(wait_for, tmp_path / "go")
+        first.loop.add_callback(first.scheduler_comm.comm.abort)
+        wait_until(lambda: first.status != "running")
+        meanwhile = executor.submit(abs, -3)
+        wait_until(lambda: executor.client is not first)
+        (tmp_path / "ready").write_text("kept")
+        (tmp_path / "ready").rename(tmp_path / "go")
+        assert (before.result(60), meanwhile.result(60)) == ("kept", 3)
+
+
+def test_a_calls_own_failure_is_not_taken_for_a_broken_connection(scheduler, tmp_path):
+    with dask_executor(scheduler) as executor:
+        assert isinstance(executor.submit(open, tmp_path / "absent").exception(60), OSError)
 
 
 def test_the_run_of_a_killed_worker_is_made_by_another(started, out):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from votary.evaluation import side_by_side
 from votary.evaluation.phrases import (
     aligned,
     gap,
@@ -47,6 +48,18 @@ def rows(report: Report) -> dict[str, Figures]:
     elif report.default == report.single_best:
         del found["default"]
     return {name: figures for name, figures in found.items() if figures is not None}
+
+
+def beside_the_reference(report: Report) -> side_by_side.SideBySide:
+    """Set the advised way of choosing, or else the best rival, beside what it would replace."""
+    pair = report.outcomes[report.reference], report.outcomes[report.shown]
+    if report.cutoff is None:
+        found = side_by_side.of_quality(*pair, maximize=report.maximize)
+    else:
+        found = side_by_side.of_runs(*pair, report.objective_sign, proofs=report.optimises)
+    before = LABELS["default" if report.default else "baseline"]
+    after = "advised" if report.advises_a_change else LABELS[report.shown]
+    return side_by_side.SideBySide(before, after, tuple(found))
 
 
 def gain_cells(report: Report, gain: Gain) -> dict[str, Cell]:

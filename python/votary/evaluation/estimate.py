@@ -11,7 +11,7 @@ import numpy as np
 
 from votary.evaluation import advice, breakdowns
 from votary.evaluation.figures import Figures, Yardstick
-from votary.evaluation.gains import Gain
+from votary.evaluation.gains import Gain, common_sign
 from votary.evaluation.inner import PartitionResult, inner_folds, validate
 from votary.evaluation.intervals import Bootstrap
 from votary.evaluation.report import Report
@@ -149,6 +149,7 @@ def _report(
         families_known=scenario.families_known,
         optimises=scenario.objectives is not None,
         counts_objectives=scenario.counts_objectives,
+        objective_sign=common_sign(scenario.senses or ()),
         presets={name: dict(preset) for name, preset in scenario.presets.items()},
         single_best=best,
         baseline=yardstick(baseline, baseline),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,11 +11,11 @@ from numpy.typing import NDArray
 
 from votary.evaluation.intervals import Bootstrap, Interval
 from votary.scenario import Scenario
-from votary.scenario.score import Floats
+from votary.scenario.score import SIGNS, Floats
 from votary.selection.outcomes import Replay, of_algorithm
 
 # Shorter times are taken as this many seconds, so that a ratio of times is always defined.
-_INSTANT = 1e-3
+INSTANT = 1e-3
 
 # Two instances can give an interval too wide to print.
 _WIDEST = math.log(1e6)
@@ -59,7 +60,7 @@ class Gain:
     def of(cls, ours: Replay, rival: Replay, bootstrap: Bootstrap | None = None) -> Gain:
         """Compare two outcomes. With no ``bootstrap`` there are no intervals."""
         shares = objective_shares(ours, rival)
-        logs = np.log(np.maximum(rival.seconds, _INSTANT) / np.maximum(ours.seconds, _INSTANT))
+        logs = np.log(np.maximum(rival.seconds, INSTANT) / np.maximum(ours.seconds, INSTANT))
         return cls(
             objective=_mean(shares, ~np.isnan(shares), bootstrap),
             speed=_exponential(_mean(logs, ours.solved | rival.solved, bootstrap)),
@@ -83,6 +84,12 @@ def objective_shares(ours: Replay, rival: Replay) -> Floats:
     better = rival.objective - ours.objective
     shares = better / np.where(better == 0, 1.0, np.maximum(abs(rival.objective), abs(better)))
     return np.where(ours.solved & rival.solved, np.nan, shares)
+
+
+def common_sign(senses: Iterable[str | None]) -> int:
+    """Return 1 if every objective is minimised, -1 if every one is maximised, and otherwise 0."""
+    signs = {int(SIGNS[sense]) for sense in senses if sense}
+    return signs.pop() if len(signs) == 1 else 0
 
 
 def _mean(values: Floats, counted: NDArray[np.bool_], bootstrap: Bootstrap | None) -> Mean | None:

@@ -14,7 +14,7 @@ WIDTH = 88
 
 def number(value: float, digits: int = 3) -> str:
     """Write a number to about ``digits`` significant digits, and a large one in full."""
-    return f"{value:,.0f}" if 10**digits - 0.5 <= abs(value) < 1e12 else f"{value:.{digits}g}"
+    return f"{value:,.0f}" if 10**digits - 0.5 <= abs(value) < 1e12 else f"{value:,.{digits}g}"
 
 
 def percent(share: float) -> str:
@@ -22,9 +22,9 @@ def percent(share: float) -> str:
     return f"{round(100 * share):,}%"
 
 
-def fine_percent(share: float) -> str:
-    """Write a share as a percentage with two significant digits, however small it is."""
-    return np.format_float_positional(100 * share + 0.0, 2, fractional=False, trim="-") + "%"
+def fine_percent(share: float, digits: int = 2) -> str:
+    """Write a share as a percentage with some significant digits, however small it is."""
+    return np.format_float_positional(100 * share + 0.0, digits, fractional=False, trim="-") + "%"
 
 
 def factor(ratio: float) -> str:
@@ -65,10 +65,17 @@ def speed_change(mean: Mean) -> tuple[str, str]:
     return f"{factor(mean.value**power)} {word}", span(ends, factor)
 
 
-def headline(gain: Gain, rival: str, *, proofs: bool) -> str:
+def time_change(saved: float) -> str:
+    """Write a share of the time that is saved, as "30% less" or "more"."""
+    if round(100 * saved) == 0:
+        return "the same"
+    return f"{percent(abs(saved))} {'less' if saved > 0 else 'more'}"
+
+
+def headline(gain: Gain, rival: str, *, proofs: bool, case: str = "instance") -> str:
     """Say the main gain, as in "objectives 2.4% better than your default"; empty if it has none.
 
-    With ``proofs``, solving is called proving, as suits optimisation.
+    With ``proofs``, solving is called proving, as suits optimisation. ``case`` is what is counted.
     """
     found = []
     if gain.objective and gain.objective.value > 0:
@@ -78,28 +85,28 @@ def headline(gain: Gain, rival: str, *, proofs: bool) -> str:
         text = f"{'proofs' if proofs else 'answers'} {speed_change(gain.speed)[0]} than {rival}"
         found.append((_is_above(gain.speed, 1), gain.speed.count, text))
     if gain.extra_answered > max(gain.extra_solved, 0):
-        text = f"a solution on {_more(gain.extra_answered)} than {rival}"
+        text = f"a solution on {_more(gain.extra_answered, case)} than {rival}"
         found.append((gain.extra_answered > 1, 2 * gain.extra_answered, text))
     if gain.extra_solved > 0:
-        found.append((False, gain.count + 1, f"{_solved(gain, proofs)} than {rival}"))
+        found.append((False, gain.count + 1, f"{_solved(gain, proofs, case)} than {rival}"))
     if gain.objective and gain.objective.value == 0 and gain.wins > gain.losses:
         found.append((False, gain.objective.count, f"the objectives of {rival}, found sooner"))
     # A sure gain comes first, and then the one that rests on most instances.
     return max(found)[2] if found else ""
 
 
-def account(gain: Gain, *, proofs: bool) -> str:
+def account(gain: Gain, *, proofs: bool, case: str = "instance") -> str:
     """Say every part of a gain, with its interval, as a clause that follows "it gave"."""
     parts = []
     if gain.objective:
-        parts.append(f"objectives {_measured(objective_change, gain.objective, gain.count)}")
+        parts.append(f"objectives {_measured(objective_change, gain.objective, gain.count, case)}")
     if gain.speed:
         noun = "proofs" if proofs else "answers"
-        parts.append(f"{noun} {_measured(speed_change, gain.speed, gain.count)}")
+        parts.append(f"{noun} {_measured(speed_change, gain.speed, gain.count, case)}")
     if gain.extra_solved:
-        parts.append(_solved(gain, proofs))
+        parts.append(_solved(gain, proofs, case))
     if gain.extra_answered not in (0, gain.extra_solved):
-        parts.append(f"a solution on {_more(gain.extra_answered)}")
+        parts.append(f"a solution on {_more(gain.extra_answered, case)}")
     *first, last = parts or ["no solution either"]
     return f"{', '.join(first)} and {last}" if first else last
 
@@ -132,15 +139,15 @@ def _is_above(mean: Mean, level: float) -> bool:
     return mean.interval is not None and mean.interval[0] > level
 
 
-def _solved(gain: Gain, proofs: bool) -> str:
-    return f"{'a proof' if proofs else 'an answer'} on {_more(gain.extra_solved)}"
+def _solved(gain: Gain, proofs: bool, case: str) -> str:
+    return f"{'a proof' if proofs else 'an answer'} on {_more(gain.extra_solved, case)}"
 
 
-def _more(count: int) -> str:
-    return counted(abs(count), f"{'more' if count > 0 else 'fewer'} instance")
+def _more(count: int, case: str) -> str:
+    return counted(abs(count), f"{'more' if count > 0 else 'fewer'} {case}")
 
 
-def _measured(write: Callable[[Mean], tuple[str, str]], mean: Mean, total: int) -> str:
+def _measured(write: Callable[[Mean], tuple[str, str]], mean: Mean, total: int, case: str) -> str:
     text, interval = write(mean)
-    where = f" on {counted(mean.count, 'instance')}" if mean.count < total else ""
+    where = f" on {counted(mean.count, case)}" if mean.count < total else ""
     return text + where + (f" (95% interval: {interval})" if interval else "")

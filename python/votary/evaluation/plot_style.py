@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import math
 import re
 from collections.abc import Callable
 from typing import NamedTuple
@@ -11,9 +12,9 @@ import matplotlib
 from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
-from votary.evaluation.phrases import number
+from votary.evaluation.phrases import fine_percent, number
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 COLOURS = {
@@ -33,6 +34,19 @@ class Plot(NamedTuple):
     title: str
     caption: str
     svg: Markup
+
+
+def round_numbers(low: float, high: float) -> LogLocator:
+    """Return the ticks for a logarithmic axis, closer together on a short one."""
+    decades = math.log10(high / low)
+    return LogLocator(
+        subs=(1,) if decades > 3 else (1, 2, 5) if decades > 0.7 else (1, 1.5, 2, 3, 5, 7)
+    )
+
+
+def as_percent(share: float) -> str:
+    """Write a tick of an axis of shares."""
+    return fine_percent(share, 4)
 
 
 def new_axes() -> Axes:

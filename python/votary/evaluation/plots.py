@@ -13,8 +13,16 @@ from numpy.typing import NDArray
 
 from votary.evaluation.comparison import LABELS, rows
 from votary.evaluation.gains import objective_shares
-from votary.evaluation.phrases import fine_percent
-from votary.evaluation.plot_style import COLOURS, GUIDE, Plot, as_svg, new_axes
+from votary.evaluation.plot_style import (
+    COLOURS,
+    GUIDE,
+    Plot,
+    as_percent,
+    as_svg,
+    new_axes,
+    round_numbers,
+)
+from votary.evaluation.side_by_side import FEW_PROOFS
 from votary.scenario.score import Floats, gaps
 from votary.selection.outcomes import Replay
 
@@ -24,7 +32,6 @@ if TYPE_CHECKING:
 _DASHES = {"virtual_best": ":", "fixed": "--", "pick": "-."}
 _RESOLUTION = 200
 _UNSOLVED = 1.8  # Where an unsolved instance is drawn, in cutoffs.
-_FEW_PROOFS = 0.2
 _LOWER_RIGHT = "Lower and further right is better."
 
 
@@ -36,7 +43,7 @@ def of_report(report: Report) -> list[Plot]:
         ours, rival = report.outcomes[report.shown], report.outcomes[report.reference]
         plots += [_near_the_best(report, outcomes)]
         plots += [objective_bars(ours, rival, report.shown, report.reference)]
-    if not plots or report.virtual_best.solved >= _FEW_PROOFS * report.tests:
+    if not plots or report.virtual_best.solved >= FEW_PROOFS * report.tests:
         plots += [_cactus(report, outcomes), _scatter(report)]
     return plots
 
@@ -53,7 +60,7 @@ def objective_bars(ours: Replay, rival: Replay, name: str, rival_name: str) -> P
     return Plot(
         f"Each objective against {_the(rival_name)}",
         f"For {_the(name)}, where both have a solution and not both a proof. Up is better.",
-        as_svg(axes, "bars", fine_percent),
+        as_svg(axes, "bars", as_percent),
     )
 
 
@@ -67,19 +74,38 @@ def _near_the_best(report: Report, outcomes: Mapping[str, Replay]) -> Plot:
     costs = {name: gaps(outcome.objective, best) for name, outcome in outcomes.items()}
     costs = {name: cost[~np.isnan(cost)] for name, cost in costs.items() if name != "virtual_best"}
     widest = max(cost.max(initial=0) for cost in costs.values()) or 0.01
-    _draw_counts(axes, costs, np.linspace(0, widest, _RESOLUTION))
+    _draw_counts(axes, report, costs, np.linspace(0, widest, _RESOLUTION))
     axes.set(xlabel="instances", ylabel="gap to the best objective found")
-    return Plot("Objectives near the best", _LOWER_RIGHT, as_svg(axes, "near", fine_percent))
+    return Plot("Objectives near the best", _LOWER_RIGHT, as_svg(axes, "near", as_percent))
 
 
-def _draw_counts(axes: Axes, costs: Mapping[str, Floats], grid: Floats) -> None:
+def _label(report: Report, name: str) -> str:
+    is_the_default = name == "baseline" and report.default == report.single_best
+    label = LABELS["default" if is_the_default else name]
+    kept = report.shown if report.advises_a_change else report.reference
+    return f"advised: {label}" if name == kept else label
+
+
+def _draw_counts(axes: Axes, report: Report, costs: Mapping[str, Floats], grid: Floats) -> None:
     """Draw how many of each set of costs are within each value of the ``grid``."""
     for name, cost in costs.items():
         within = np.searchsorted(np.sort(cost), grid, side="right")
-        style = _DASHES.get(name, "-")
-        axes.plot(within, grid, style, color=COLOURS[name], label=LABELS[name], linewidth=1.6)
+        is_main = name in (report.reference, report.shown)
+        axes.plot(
+            within,
+            grid,
+            "-" if is_main else _DASHES.get(name, "-"),
+            color=COLOURS[name],
+            label=_label(report, name),
+            linewidth=2.4 if is_main else 1,
+            zorder=3 if is_main else 2,
+        )
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
-    axes.legend(frameon=False, loc="best")
+    # Above the curves, since with many there is no free corner.
+    height = 0.85 - 0.055 * math.ceil(len(costs) / 2)
+    axes.set_position((0.19, 0.13, 0.77, height))
+    place = {"loc": "lower left", "bbox_to_anchor": (-0.24, 1)}
+    axes.legend(frameon=False, ncols=2, fontsize=9, columnspacing=1, borderpad=0, **place)
 
 
 def _cactus(report: Report, outcomes: Mapping[str, Replay]) -> Plot:
@@ -97,7 +123,8 @@ def _cactus(report: Report, outcomes: Mapping[str, Replay]) -> Plot:
         end = max(end, 1e-6 * report.cutoff)
         grid = np.geomspace(_shortest([best], end, least_share=1e-3), end, _RESOLUTION)
         axes.set(xlabel="instances solved", ylabel="seconds per instance", yscale="log")
-    _draw_counts(axes, costs, grid)
+        axes.yaxis.set_major_locator(round_numbers(grid[0], end))
+    _draw_counts(axes, report, costs, grid)
     title = "solved in a given time" if report.cutoff else "within reach of the best"
     return Plot(f"Instances {title}", _LOWER_RIGHT, as_svg(axes, "cactus"))
 
@@ -120,8 +147,9 @@ def _scatter(report: Report) -> Plot:
         for draw in (axes.axhline, axes.axvline):
             draw(report.cutoff, color=GUIDE, linewidth=0.8, linestyle="--")
     axes.plot([low, high], [low, high], color=GUIDE, linewidth=0.8)
-    axes.plot(x[kept], y[kept], "o", color=COLOURS[shown], markersize=4, alpha=0.5, mew=0)
-    axes.set(xlabel=f"{LABELS[reference]} ({unit})", ylabel=f"{LABELS[shown]} ({unit})")
+    axes.plot(x[kept], y[kept], "o", color=COLOURS[shown], markersize=4, alpha=0.6, mew=0)
+    axes.set_xlabel(f"{_label(report, reference)} ({unit})")
+    axes.set_ylabel(f"{_label(report, shown)} ({unit})")
     caption = f"{'Above' if report.maximize else 'Below'} the diagonal is better."
     caption += " Past a dashed line is unsolved." if report.cutoff else ""
     return Plot(f"Each instance against {_the(reference)}", caption, as_svg(axes, "scatter"))

@@ -57,6 +57,8 @@ class Report:
         The second best algorithm, the single best's gain over it, and whether that is clear.
     optimises, counts_objectives : bool
         Whether the scenario has objectives, and whether some run ended with one and no proof.
+    objective_sign : int
+        1 if every objective is minimised, -1 if every one is maximised, and otherwise 0.
     measuring_seconds : float
         The mean time to measure what the selector needs.
     members : dict of str to Figures
@@ -82,6 +84,7 @@ class Report:
     families_known: bool
     optimises: bool
     counts_objectives: bool
+    objective_sign: int
     presets: dict[str, dict[str, Any]]
     single_best: str
     baseline: Figures
@@ -177,6 +180,11 @@ class Report:
         if self.advised is None:
             return self.choice
         return "pick" if self.default in (None, self.single_best) else "baseline"
+
+    @property
+    def advises_a_change(self) -> bool:
+        """Whether the verdict is for `shown`, and not for the `reference`."""
+        return self.choice == self.shown
 
     @property
     def _simplest_that_pays(self) -> Choice:

@@ -45,12 +45,26 @@ def verdict(report: Report) -> str:
     if gain is not None and report.advised != (report.default or report.single_best):
         main = headline(gain, _rival(report), proofs=report.optimises)
         advice += f": {main}" if main else ""
+    elif not report.gains and report.advises_a_change:
+        advice += _main_gain(report)
     return advice + (" (measured on one core)." if report.cores == 1 else ".")
+
+
+def _main_gain(report: Report) -> str:
+    figures = getattr(report, report.choice)
+    parts = []
+    if figures.time_saved is not None and figures.extra_solved > 0:
+        parts.append(f"{figures.extra_solved:,} more solved")
+    if (figures.time_saved or 0) >= 0.005:
+        parts.append(f"{percent(figures.time_saved or 0)} less time")
+    return f": {' and '.join(parts)} than with the single best algorithm" if parts else ""
 
 
 def _advice(report: Report) -> str:
     if report.keeps_default:
         return f"Keep your default, {report.default}"
+    if report.choice == "baseline" and report.default:
+        return f"Use {report.single_best} on every instance"
     if report.choice == "fixed":
         if lists_turns(report):
             return f"Use a fixed schedule of {len(report.fixed_schedule)} turns"
@@ -72,8 +86,17 @@ def _held_out(report: Report) -> str:
 
 def settings(report: Report) -> list[tuple[str, list[str]]]:
     """Say what to set, as pairs of words and lines to paste."""
-    if report.keeps_default or not report.presets:
+    if report.keeps_default:
         return []
+    if report.choice in ("pick", "scheduled") and not report.presets:
+        asked = ["selector.select(instance)"]
+        if report.choice == "scheduled":
+            asked = [
+                "selector.presolve  # to run before measuring",
+                "selector.schedule(instance)",
+            ]
+        words = "Save it with `votary train`, and ask it about each instance or its attributes:"
+        return [(words, ['selector = votary.load("selector.votary")', *asked])]
     if report.choice in ("pick", "scheduled"):
         kinds = {report.presets.get(x.algorithm, {}).get("preset") for x in report.algorithms}
         call = "solve(model)"
@@ -85,6 +108,15 @@ def settings(report: Report) -> list[tuple[str, list[str]]]:
     own = report.presets.get(report.default or "", {}).get("parameters")
     verb = "drop your default's parameters and set" if own else "set"
     return [(f"To run {name}, {verb}:", text) for name, text in lines.items() if text]
+
+
+def what_to_run(report: Report) -> str:
+    """Say what to run, where there is nothing to paste."""
+    if report.keeps_default:
+        return f"Nothing. Go on running {report.default}."
+    if report.advised:
+        return f"Run {report.advised} on every instance."
+    return "Run these in turn, until one finishes:" if report.choice == "fixed" else ""
 
 
 def lists_turns(report: Report) -> bool:
@@ -243,7 +275,7 @@ def caveats(report: Report) -> list[str]:
         said.append(f"With only {report.instances} instances, every figure is rough.")
     if not report.n_attributes:
         said.append("There are no attributes, so nothing could be chosen per instance.")
-    elif report.cutoff is not None and not report.costs_known:
+    elif report.cutoff is not None and not report.costs_known and report.importances:
         said.append("The time to measure the attributes is not recorded, so it counts as zero.")
     idle = [worth.algorithm for worth in report.algorithms if not worth.best]
     if idle and len(idle) < len(report.algorithms):
@@ -275,6 +307,7 @@ def plain_text(report: Report) -> str:
     blocks = (
         wrapped(heading),
         "\n".join(map(wrapped, [verdict(report), *listed, " ".join(reasons(report))])),
+        comparison.beside_the_reference(report).as_text(),
         *(
             "\n".join([wrapped(words), *(f"    {printable(line)}" for line in lines)])
             for words, lines in settings(report)

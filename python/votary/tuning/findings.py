@@ -179,8 +179,8 @@ def _is_a_loss(gain: Gain) -> bool:
     return not (is_faster or is_better or gain.wins > gain.losses)
 
 
-def _gain(pairs: Sequence[Pair], cutoff: float) -> Gain:
-    """Compare the two sides, resampling the instances or, if there are very few, the runs."""
+def replays(pairs: Sequence[Pair], cutoff: float) -> tuple[Replay, Replay]:
+    """Return the results of our runs, and those of the default's."""
     sides: tuple[list[tuple[float, ...]], ...] = [], []
     for _, *runs in pairs:
         sense = runs[0].sense or runs[1].sense
@@ -195,8 +195,12 @@ def _gain(pairs: Sequence[Pair], cutoff: float) -> Gain:
         Replay(score, seconds, solved > 0, penalty, objective)
         for score, seconds, solved, penalty, objective in (np.array(side).T for side in sides)
     )
+    return ours, default
+
+
+def _gain(pairs: Sequence[Pair], cutoff: float) -> Gain:
+    """Compare the two sides, resampling the instances or, if there are very few, the runs."""
     units = np.unique([pair.instance for pair in pairs], return_inverse=True)[1]
     units = units if units.max() > 1 else np.arange(len(pairs))
-    return Gain.of(
-        ours, default, Bootstrap(units, np.random.default_rng(0)) if len(units) > 1 else None
-    )
+    bootstrap = Bootstrap(units, np.random.default_rng(0)) if len(units) > 1 else None
+    return Gain.of(*replays(pairs, cutoff), bootstrap)

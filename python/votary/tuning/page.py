@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import LogLocator
 
 from votary.evaluation.page import fill
-from votary.evaluation.phrases import fine_percent
-from votary.evaluation.plot_style import COLOURS, GUIDE, Plot, as_svg, new_axes
+from votary.evaluation.plot_style import (
+    COLOURS,
+    GUIDE,
+    Plot,
+    as_percent,
+    as_svg,
+    new_axes,
+    round_numbers,
+)
 from votary.tuning import wording
 from votary.tuning.costs import Gaps
 from votary.tuning.findings import Findings
@@ -51,10 +56,10 @@ def _times(findings: Findings) -> Plot:
     axes.plot(ends, ends, color=GUIDE, linewidth=0.8)
     axes.scatter(default, ours, s=22, color=_TUNED, alpha=0.8, linewidths=0)
     axes.set(xscale="log", yscale="log", xlim=ends, ylim=ends)
-    axes.set(xlabel="your default (s)", ylabel="tuned (s)")
+    axes.set(xlabel="your default (s)", ylabel=f"{wording.tested(findings)} (s)")
     for axis in axes.xaxis, axes.yaxis:
-        axis.set_major_locator(_round_numbers(*ends))
-    caption = "Each dot is an instance and a seed. Below the line, the tuned settings are faster."
+        axis.set_major_locator(round_numbers(*ends))
+    caption = "Each dot is an instance and a seed. Below the line, your default is slower."
     return Plot("Time to finish", caption, as_svg(axes, "times"))
 
 
@@ -72,7 +77,7 @@ def _objectives(findings: Findings) -> Plot:
         axis=0,
     )
     for curve, label, colour in zip(
-        curves, ("tuned", "your default"), (_TUNED, _DEFAULT), strict=True
+        curves, (wording.tested(findings), "your default"), (_TUNED, _DEFAULT), strict=True
     ):
         axes.plot(times, curve, drawstyle="steps-post", label=label, color=colour, linewidth=2)
     # The start, with no solution yet, would flatten all the rest.
@@ -80,7 +85,7 @@ def _objectives(findings: Findings) -> Plot:
     axes.set(xlabel="seconds", ylabel="gap to the best objective", ylim=(-top / 50, top))
     axes.legend(frameon=False)
     caption = "The mean over the test's runs; with no solution the gap is 100%. Lower is better."
-    return Plot("Objective against time", caption, as_svg(axes, "objectives", fine_percent))
+    return Plot("Objective against time", caption, as_svg(axes, "objectives", as_percent))
 
 
 def _progress(findings: Findings) -> Plot:
@@ -97,16 +102,9 @@ def _progress(findings: Findings) -> Plot:
     axes.axhline(1, color=_DEFAULT, linewidth=2)
     axes.set(yscale="log", xlim=(0, findings.seconds), xlabel="seconds of the budget")
     axes.set(ylabel="time or gap smaller by", ylim=(0.9, max(gains) * 1.2))
-    axes.yaxis.set_major_locator(_round_numbers(1, max(gains)))
+    axes.yaxis.set_major_locator(round_numbers(1, max(gains)))
     caption = (
         "The search's own estimate for its best settings so far, a line for each group. "
         "If it still rises at the end, run the command again."
     )
     return Plot("The gain over the budget", caption, as_svg(axes, "progress", "{:g}x".format))
-
-
-def _round_numbers(low: float, high: float) -> LogLocator:
-    decades = math.log10(high / low)
-    return LogLocator(
-        subs=(1,) if decades > 3 else (1, 2, 5) if decades > 0.7 else (1, 1.5, 2, 3, 5, 7)
-    )

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from votary.evaluation import phrases
+from votary.evaluation import phrases, side_by_side
+from votary.evaluation.gains import common_sign
 from votary.evaluation.phrases import counted
 from votary.evaluation.settings import paste_ready
 from votary.solvers.preset import spelled
 from votary.solvers.space import Parameters
-from votary.tuning.findings import Findings
+from votary.tuning.faults import is_same_solver
+from votary.tuning.findings import Findings, replays
 
 # With a budget of fewer runs than this, more time is likely to find more.
 _FEW_RUNS = 60
@@ -22,9 +24,24 @@ def headline(findings: Findings) -> str:
         return "Nothing was tested: the budget is too short."
     if not (findings.members and findings.gain):
         return "Keep your default: nothing was clearly better."
-    gain = phrases.headline(findings.gain, "your default", proofs=findings.optimising)
+    gain = phrases.headline(findings.gain, "your default", proofs=findings.optimising, case="run")
     what = "the tuned settings" if len(findings.members) == 1 else "the selector"
     return f"Use {what}: {gain}." if gain else f"Use {what}, though the gain is small."
+
+
+def tested(findings: Findings) -> str:
+    """Name what the test set against the default."""
+    return "tuned" if findings.members else "best found"
+
+
+def beside_the_default(findings: Findings) -> side_by_side.SideBySide | None:
+    """Return the test's figures for both sides, if there was a test."""
+    if not findings.pairs:
+        return None
+    ours, default = replays(findings.pairs, findings.limits.cutoff)
+    sign = common_sign(run.sense for pair in findings.pairs for run in pair[1:])
+    rows = side_by_side.of_runs(default, ours, sign, proofs=findings.optimising)
+    return side_by_side.SideBySide("your default", tested(findings), tuple(rows))
 
 
 def reasons(findings: Findings) -> Iterator[str]:
@@ -48,9 +65,12 @@ def reasons(findings: Findings) -> Iterator[str]:
     yield (
         f"In {counted(gain.count, 'run')} {where}, with "
         f"{counted(limits.cores, 'core')} and {phrases.number(limits.cutoff)} s each, {who} gave "
-        f"{phrases.account(gain, proofs=findings.optimising)}."
+        f"{phrases.account(gain, proofs=findings.optimising, case='run')}."
     )
-    yield f"It was {phrases.tally(gain)}."
+    if gain.count == 1:
+        yield "One run gives no interval; run the same command again to test it further."
+    else:
+        yield f"It was {phrases.tally(gain)}."
 
 
 def settings(findings: Findings) -> Iterator[tuple[str, list[str]]]:
@@ -58,8 +78,15 @@ def settings(findings: Findings) -> Iterator[tuple[str, list[str]]]:
     for member in findings.members:
         each = member.configuration
         where = f" for {', '.join(member.groups)}" * (len(findings.groups) > 1)
-        lines = paste_ready(each.name, each.stored) if each.preset else [changes(each.parameters)]
-        yield f"The settings of {each.name}{where}:", lines or ["(its own defaults)"]
+        words = f"The settings of {each.name}{where}:"
+        if each.preset:
+            lines = paste_ready(each.name, each.stored)
+        else:
+            today = findings.default.parameters if is_same_solver(each, findings.default) else {}
+            changed = [x for x in each.parameters.items() if x not in today.items()]
+            lines = [changes(dict([setting])) for setting in changed]
+            words = f"To run {each.name}{where}, change:" if today else words
+        yield words, lines or ["(its own defaults)"]
 
 
 def caveats(findings: Findings) -> Iterator[str]:
@@ -95,6 +122,8 @@ def as_text(findings: Findings) -> str:
     """Return the findings for the terminal."""
     paragraphs = [headline(findings), " ".join(reasons(findings))]
     blocks = list(map(phrases.wrapped, paragraphs))
+    if beside := beside_the_default(findings):
+        blocks.append(beside.as_text())
     for words, lines in settings(findings):
         indented = (f"    {phrases.printable(line)}" for line in lines)
         blocks.append("\n".join([phrases.wrapped(words), *indented]))
