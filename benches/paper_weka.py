@@ -2,6 +2,30 @@
 
 Usage: python benches/paper_weka.py ASLIB/CSP-2010 [--jar weka.jar] [--partitions N]
 It needs Java and WEKA 3.6 (Debian's "weka"), the last series that holds all eighteen.
+
+With CSP-2010, five partitions and WEKA 3.6.14, the mean penalties in seconds are as follows. One
+timeout moves a penalty by about 1.5.
+
+    member                 Votary    WEKA  same pick
+    BayesNet                 35.1    36.2        99%
+    BFTree                   18.4    25.7        93%
+    ConjunctiveRule          44.8    57.8        81%
+    DecisionTable            31.6    36.5        95%
+    FT                       33.3    14.5        91%
+    HyperPipes               54.9   624.4        24%
+    IBk                      34.5    34.5       100%
+    J48                      37.2    39.1        99%
+    J48graft                 33.6    37.3        98%
+    JRip                     35.0    17.2        88%
+    LADTree                  23.0    37.6        92%
+    MultilayerPerceptron     24.9    80.8        76%
+    NBTree                   33.5    36.2        80%
+    OneR                     25.2    45.2        88%
+    PART                     40.1    38.4        88%
+    RandomForest             16.4    23.5        93%
+    RandomTree               32.0    40.6        87%
+    REPTree                  21.2    19.5        91%
+    the vote                 18.6    19.7
 """
 
 import argparse

@@ -1,4 +1,8 @@
-"""CP-SAT models in memory: measuring them, and saving them as instance files."""
+"""CP-SAT models in memory: measuring them, and saving them as instance files.
+
+OR-Tools gives out the binary form only as a file, so measuring writes a temporary one. On Linux
+that stays in memory.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,10 @@
-"""A fitted tree estimator in the model file. See docs/file-formats.md."""
+"""A fitted tree estimator in the model file. See docs/file-formats.md.
+
+A column's entry in ``kinds`` is "numbers", "categories", "durations", "times of day", or "dates"
+followed by "without a time zone", "in UTC" or "in a time zone". The trees see times as seconds. A
+label's code is its place in ``categories``, and ``orders`` lists levels from low to high. The
+columns of mean targets follow the table's own, in the order of ``categories``.
+"""
 
 from __future__ import annotations
 

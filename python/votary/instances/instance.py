@@ -140,7 +140,9 @@ class Instance:
     def save(self, path: str | os.PathLike[str], *, solver: str | None = None) -> None:
         """Write the instance for a solver, in the format that the file's ending names.
 
-        The variables keep their names, so `check` and `values` take that solver's solution.
+        The variables keep their names, so `check` and `values` take that solver's solution. In a
+        CP-SAT model they come first, and the added ones have no names. A name that FlatZinc does
+        not allow is changed to the nearest that it does.
 
         Parameters
         ----------

@@ -1,4 +1,8 @@
-"""Tables with a row per instance: of its attributes, or of its family."""
+"""Tables with a row per instance: of its attributes, or of its family.
+
+If the table of runs is given as the attributes too, its runs and all that may be worked out from
+them are left out, since a selector must not see the answer.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,10 @@
-"""The paper's panel: cost-weighted classifiers under a majority vote."""
+"""The paper's panel: cost-weighted classifiers under a majority vote.
+
+Members get sign(x) ln(1 + |x|) of each attribute, less its median and over its deviation, with 0
+for NaN. A member whose ``fit`` takes no ``sample_weight`` gets each instance repeated as often as
+its rounded weight. A neighbours classifier with ``algorithm="auto"`` uses plain search, since a k-d
+tree cannot be loaded safely.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""An instance in a solver's own language: made once, and charged to every run that uses it."""
+"""An instance in a solver's own language: made once, and charged to every run that uses it.
+
+A solver gets the file itself where it reads it: CP-SAT its saved models, Choco XCSP3, and Gecode
+and Choco FlatZinc that names no other solver's constraints.
+"""
 
 from __future__ import annotations
 

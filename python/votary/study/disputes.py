@@ -1,4 +1,8 @@
-"""Finding solvers that contradict each other on an instance."""
+"""Finding solvers that contradict each other on an instance.
+
+A better objective that is neither checked nor claimed to be optimal disputes nothing, since some
+solvers print it with another sign.
+"""
 
 from __future__ import annotations
 

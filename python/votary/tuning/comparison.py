@@ -1,4 +1,8 @@
-"""Comparing two configurations on runs that the search has not seen."""
+"""Comparing two configurations on runs that the search has not seen.
+
+A configuration wins if a one-sided t-test confirms its saving, and it also saves on the held-out
+instances. Half of the saving that the search expects counts as one more instance in that test.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
 //! DIMACS CNF.
+//!
+//! Variables may exceed the header's number. The last clause may end with a line break in place of
+//! its 0. With neither, or with fewer clauses than the header declares, the file is cut off.
 
 use votary_model::{Builder, Domain, Indexing, VarId};
 

@@ -1,4 +1,6 @@
 //! XCSP 2.0 and 2.1, in the abridged notation that their benchmarks use.
+//!
+//! The parameters of globals must be in their conventional order, with no `/keys`.
 
 use std::sync::Arc;
 

@@ -1,4 +1,6 @@
 //! From each of CPMpy's constraints to an element of XCSP3-core.
+//!
+//! Optional tasks become a cumulative constraint, and each task's end is a constraint of its own.
 
 use super::Operator::{self, *};
 use super::terms::{Place, Place::Top, relation};

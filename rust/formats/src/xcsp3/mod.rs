@@ -1,4 +1,14 @@
 //! XCSP3: the structure of a file, and its groups and slides.
+//!
+//! Beyond the core, `as` on domains and tuples, ranks, start indices and transitions on several
+//! values are read. With three or more operands, `ne` means pairwise different and `iff` all alike.
+//! A matrix skips its dimensions of size 1, and is refused if more than two are left.
+//!
+//! The reference parser accepts some faults, so published files hold them: a `knapsack` or
+//! `binPacking` whose lists differ in length, an `element` whose index is not declared, and an
+//! objective that cannot be read. These are of unknown kind. So are several objectives, a
+//! `cumulative` whose condition is not `le` or `lt`, a reified `slide`, and a constraint with a
+//! part that its core form lacks, such as `nValues` on two lists.
 
 mod constraints;
 mod counting;
