@@ -104,8 +104,7 @@ def _draw_counts(axes: Axes, report: Report, costs: Mapping[str, Floats], grid: 
     # Above the curves, since with many there is no free corner.
     height = 0.85 - 0.055 * math.ceil(len(costs) / 2)
     axes.set_position((0.19, 0.13, 0.77, height))
-    place = {"loc": "lower left", "bbox_to_anchor": (-0.24, 1)}
-    axes.legend(frameon=False, ncols=2, fontsize=9, columnspacing=1, borderpad=0, **place)
+    axes.legend(loc=(-0.22, 1.02), frameon=False, ncols=2, fontsize=9, columnspacing=1)
 
 
 def _cactus(report: Report, outcomes: Mapping[str, Replay]) -> Plot:
