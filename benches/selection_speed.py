@@ -17,7 +17,9 @@ import numpy as np
 from selection_peer import Peer
 
 import votary
+from votary.selection.outcomes import of_picks, of_schedules
 
+HELD_OUT = 10_000
 clock = time.perf_counter
 
 
@@ -84,9 +86,23 @@ def generated(count, n_algorithms=30, n_attributes=150):
 
 
 def at_scale(count):
-    scenario, selector = generated(count), votary.Selector()
+    scenario, selector = generated(count + HELD_OUT), votary.Selector()
+    # The last instances are held out.
+    test, scenario = map(scenario.take, np.split(np.arange(count + HELD_OUT), [count])[::-1])
+    seconds = least_seconds(lambda: selector.fit(scenario), 1)
+    with tempfile.TemporaryDirectory() as folder:
+        selector.save(path := Path(folder, "model"))
+        size, loading = path.stat().st_size, least_seconds(lambda: votary.load(path), 3)
+    picks = np.array([test.algorithms.index(name) for name in selector.select_many(test)])
+    scheduled = of_schedules(test, selector.presolve, (), selector.schedule_many(test))
+    single, perfect = test.scores.mean(axis=0).min(), test.scores.min(axis=1).mean()
     return {
-        "fit, s": least_seconds(lambda: selector.fit(scenario), 1),
+        "fit, s": seconds,
+        "file, MB": size / 1e6,
+        "load, ms": 1e3 * loading,
+        "gap closed by a pick": (single - of_picks(test, picks, ()).score.mean())
+        / (single - perfect),
+        "by a schedule": (single - scheduled.score.mean()) / (single - perfect),
         "pick, µs": 1e6 * each(selector.select, as_dicts(scenario)),
         "schedule, µs": 1e6 * each(selector.schedule, as_dicts(scenario)),
         "peak so far, MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3,

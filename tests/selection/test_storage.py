@@ -81,6 +81,16 @@ def test_a_description_that_does_not_fit_is_refused(selector, change, tmp_path, 
         votary.load(tmp_path / "model")
 
 
+@pytest.mark.slow
+def test_the_file_stops_growing_with_the_instances(unseen, tmp_path):
+    sizes = []
+    for count in 20_000, 60_000:
+        Selector().fit(toys.bands(count)).save(tmp_path / "model")
+        sizes.append((tmp_path / "model").stat().st_size)
+        assert toys.accuracy(votary.load(tmp_path / "model"), unseen) == 1
+    assert sizes[1] < 1.1 * sizes[0]
+
+
 def test_damaged_bytes_are_refused_or_harmless():
     stored = Selector().fit(toys.bands(12, n_algorithms=2, n_attributes=2))._fitted.panel.to_bytes()
     random, refused = np.random.default_rng(0), 0

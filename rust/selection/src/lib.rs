@@ -7,6 +7,7 @@
 mod error;
 mod matrix;
 mod members;
+mod memory;
 mod probe;
 mod scale;
 mod schedule;

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use crate::error::require;
 use crate::matrix::{Matrix, dot, least, moments};
 use crate::members::{Forest, Ground};
+use crate::memory::remembered;
 use crate::scale::Scale;
 use crate::targets::{Targets, contrasts, levels};
 use crate::{Measure, Result};
@@ -76,7 +77,8 @@ impl HeldOut {
             let codes = codes.take(&rows);
             let losses = Targets::new(&codes, &scores.take(&rows), measure).losses;
             let seed = seed.wrapping_add(fold as u64);
-            Ok((Forest::fit(&Ground::new(&codes)?, &losses, TREES_PER_FOLD, seed)?, losses))
+            let forest = Forest::fit(&Ground::new(&codes)?, &losses, TREES_PER_FOLD, seed)?;
+            Ok((forest, losses.take(&remembered(losses.height()))))
         };
         let fitted: Vec<_> = (0..n_folds).into_par_iter().map(fit).collect::<Result<_>>()?;
         let predict = |row: usize| {

@@ -1,10 +1,13 @@
 //! The fitted default selector, and its stored form.
 
+use std::io::Read;
+
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use crate::error::require;
 use crate::matrix::Matrix;
 use crate::members::{MEMBERS, Members};
+use crate::memory::remembered;
 use crate::scale::Scale;
 use crate::schedule::{Scheduler, Slice, Timing};
 use crate::targets::Targets;
@@ -12,12 +15,17 @@ use crate::trust::{Setting, Trust};
 use crate::{Measure, Result, Vote};
 
 /// The first byte of a stored selector. Stored structs may change only with a new version.
-/// Version 2 added the trust, after all that version 1 holds.
-const FORMAT: u8 = 2;
+/// Version 2 added the trust, after all that version 1 holds. Version 3 compresses the rest.
+const FORMAT: u8 = 3;
+
+/// Bounds the memory that damaged bytes can claim: this much, and this many times their length.
+const FREE_BYTES: u64 = 64 << 20;
+const MOST_EXPANSION: u64 = 1000;
 
 /// Picks and schedules algorithms from an instance's attributes, where NaN means not measured.
 #[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
 pub struct Selector {
+    /// Those that it remembers.
     n_instances: u32,
     n_attributes: u32,
     n_algorithms: u32,
@@ -63,7 +71,7 @@ impl Selector {
             Result::Ok((scale, Members::fit(&codes, targets, seed)?))
         };
         Ok(Self {
-            n_instances: height as u32,
+            n_instances: remembered(height).len() as u32,
             n_attributes: attributes.width() as u32,
             n_algorithms: scores.width() as u32,
             single_best: single_best as u32,
@@ -83,9 +91,9 @@ impl Selector {
         seed: u64,
     ) -> Result<Self> {
         check_tables(attributes, scores)?;
-        let height = self.n_instances as usize;
-        let is_same =
-            attributes.is(height, self.n_attributes()) && setting.families.len() == height;
+        let height = setting.families.len();
+        let is_same = attributes.is(height, self.n_attributes())
+            && remembered(height).len() == self.n_instances as usize;
         require(is_same, "these are not the tables that the selector was fitted to")?;
         require(setting.fallback < self.n_algorithms(), "the fallback is not an algorithm")?;
         let fit = |(scale, members): &(Scale, Members)| {
@@ -190,16 +198,25 @@ impl Selector {
 
     /// The selector as bytes that every later release can read.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        Ok(borsh::to_vec(&(FORMAT, self, &self.trust))?)
+        let (plain, mut bytes) = (borsh::to_vec(&(self, &self.trust))?, vec![FORMAT]);
+        zstd::stream::copy_encode(&plain[..], &mut bytes, zstd::DEFAULT_COMPRESSION_LEVEL)?;
+        Ok(bytes)
     }
 
     /// Reads what [`to_bytes`](Self::to_bytes) wrote. Any selector that it returns is safe to use.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let with_trust = |plain: &[u8]| {
+            borsh::from_slice::<(Self, _)>(plain)
+                .map(|(selector, trust)| Self { trust, ..selector })
+        };
         let selector = match bytes {
             [1, rest @ ..] => borsh::from_slice(rest)?,
+            [2, rest @ ..] => with_trust(rest)?,
             [FORMAT, rest @ ..] => {
-                let (selector, trust) = borsh::from_slice::<(Self, _)>(rest)?;
-                Self { trust, ..selector }
+                let (most, mut plain) =
+                    (FREE_BYTES + MOST_EXPANSION * rest.len() as u64, Vec::new());
+                zstd::Decoder::with_buffer(rest)?.take(most).read_to_end(&mut plain)?;
+                with_trust(&plain)?
             }
             _ => return Err(crate::Error::Invalid("the selector needs a newer release of Votary")),
         };

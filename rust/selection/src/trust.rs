@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use crate::Result;
 use crate::matrix::{Matrix, dot, spaced};
 use crate::members::Members;
+use crate::memory::remembered;
 use crate::probe::{HeldOut, N_FOLDS, folds, less};
 use crate::scale::Range;
 use crate::targets::{Measure, Targets};
@@ -62,7 +63,8 @@ impl Trust {
         let knots = if is_measured {
             let family = |&row: &usize| names.partition_point(|&x| x < setting.families[row]);
             let families: Vec<_> = rows.iter().map(family).collect();
-            let nearest = |&row: &usize| members.nearest_by_family(codes, setting.families, row);
+            let known = (setting.families, &remembered(codes.height())[..]);
+            let nearest = |&row: &usize| members.nearest_by_family(codes, known, row);
             let distances: Vec<_> = rows.par_iter().with_min_len(64).map(nearest).collect();
             let tables = (&codes.take(&rows), &scores.take(&rows));
             measured_knots(tables, measure, &families, &distances, seed)?

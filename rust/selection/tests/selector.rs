@@ -26,6 +26,10 @@ fn fitted(count: usize) -> Selector {
 
 static STORED: LazyLock<Vec<u8>> = LazyLock::new(|| fitted(8).to_bytes().unwrap());
 
+/// Version 2 is the same without compression, so that damage reaches every field.
+static PLAIN: LazyLock<Vec<u8>> =
+    LazyLock::new(|| [vec![2], zstd::decode_all(&STORED[1..]).unwrap()].concat());
+
 #[test]
 fn every_member_learns_the_rule() {
     let selector = fitted(60);
@@ -61,7 +65,9 @@ fn tables_that_do_not_fit_are_refused() {
 
 #[test]
 fn bytes_give_back_the_same_selector() {
-    assert_eq!(Selector::from_bytes(&STORED).unwrap().to_bytes().unwrap(), *STORED);
+    for bytes in [&STORED, &PLAIN] {
+        assert_eq!(Selector::from_bytes(bytes).unwrap().to_bytes().unwrap(), *STORED);
+    }
 }
 
 proptest! {
@@ -79,11 +85,11 @@ proptest! {
     #[test]
     fn damaged_bytes_are_refused_or_give_valid_answers(
         // The counts and the scale come first and the schedule last, with trees in between.
-        place in prop_oneof![0..300usize, 0..STORED.len(), STORED.len() - 700..STORED.len()],
+        place in prop_oneof![0..300usize, 0..PLAIN.len(), PLAIN.len() - 700..PLAIN.len()],
         byte in prop_oneof![Just(0u8), Just(0x7f), Just(0xff), any::<u8>()],
         row in any::<[f64; 2]>(),
     ) {
-        let mut bytes = STORED.clone();
+        let mut bytes = PLAIN.clone();
         bytes[place] = byte;
         if let Ok(selector) = Selector::from_bytes(&bytes) {
             prop_assert!(selector.vote(&row).unwrap().pick < 2);

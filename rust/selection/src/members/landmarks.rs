@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::groups::Groups;
 use crate::matrix::{Matrix, least, moments, spaced};
+use crate::memory::{at_rows, remembered};
 
 /// Bounds the cubic work of the Gaussian process, and the time of a pick.
 const MOST_LANDMARKS: usize = 768;
@@ -18,7 +19,7 @@ pub(crate) struct Landmarks {
     /// What each attribute's code is multiplied by, at most one.
     pub stretch: Vec<f32>,
     points: Matrix<u8>,
-    /// The instances that each stands for, and how many they are.
+    /// The remembered instances that each stands for, and how many it stands for in all.
     pub groups: Groups,
     pub counts: Vec<f32>,
     /// Their mean losses.
@@ -33,7 +34,8 @@ impl Landmarks {
         let all = codes.rows().flat_map(|codes| place(&stretch, codes)).collect();
         let all = Matrix::new(codes.height(), width, all);
 
-        let mut distinct: Vec<usize> = (0..all.height()).collect();
+        let remembered = remembered(all.height());
+        let mut distinct = remembered.clone();
         distinct.sort_by_key(|&row| all.row(row));
         distinct.dedup_by_key(|row| all.row(*row));
         let chosen: Vec<_> =
@@ -52,7 +54,7 @@ impl Landmarks {
         for (row, &mark) in nearest.iter().enumerate() {
             losses.add_row(row, 1.0 / counts[mark as usize], means.row_mut(mark as usize));
         }
-        let groups = Groups::new(&nearest, chosen.len(), 0.5);
+        let groups = Groups::new(&at_rows(&nearest, &remembered), chosen.len(), 0.5);
         Self { stretch, points, groups, counts, losses: means }
     }
 

@@ -18,6 +18,7 @@ pub(crate) use self::trees::Ground;
 use self::trees::Trees;
 use crate::Result;
 use crate::matrix::Matrix;
+use crate::memory::{at_rows, remembered};
 use crate::targets::{Targets, ranks, stake};
 
 /// A seat on the panel.
@@ -80,9 +81,10 @@ impl Members {
             join(|| join(boosted, hardness), || join(contrast, ranking));
         let (contrast, process, neighbours, landmarks) = contrast?;
         let (hardness, ranking, boosted) = (hardness?, ranking?, boosted?);
+        let rows = remembered(losses.height());
         Ok(Self {
-            losses,
-            stakes,
+            losses: losses.take(&rows),
+            stakes: at_rows(&stakes, &rows),
             contrast,
             hardness,
             ranking,
@@ -111,17 +113,17 @@ impl Members {
     }
 
     /// A training instance's distance to the rest of its family, and to the nearest other family.
-    /// Either is infinite if there is none.
+    /// Either is infinite if there is none. `remembered` are the rows of the instances kept.
     pub fn nearest_by_family(
         &self,
         codes: &Matrix<u8>,
-        families: &[u32],
+        (families, remembered): (&[u32], &[usize]),
         row: usize,
     ) -> (f32, f32) {
         let (mut own, mut other) = (f32::INFINITY, f32::INFINITY);
         for (mark, distance) in self.distances(codes.row(row)).into_iter().enumerate() {
-            let witness = self.landmarks.groups.of(mark).iter().find(|&&x| x as usize != row);
-            match witness.map(|&x| families[x as usize] == families[row]) {
+            let mut near = self.landmarks.groups.of(mark).iter().map(|&x| remembered[x as usize]);
+            match near.find(|&x| x != row).map(|x| families[x] == families[row]) {
                 Some(true) => own = own.min(distance),
                 Some(false) => other = other.min(distance),
                 None => {}

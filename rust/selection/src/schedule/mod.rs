@@ -10,6 +10,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 
 use self::cases::Cases;
 use crate::matrix::Matrix;
+use crate::memory::remembered;
 
 /// The score of an unsolved instance.
 const TIMEOUT: f32 = 10.0;
@@ -60,7 +61,9 @@ impl Scheduler {
     pub fn fit(scores: &Matrix<f64>, timing: Timing) -> Self {
         let runtimes = scores.map(|score| if score <= 1.0 { score as f32 } else { f32::INFINITY });
         let presolve = presolve::choose(&runtimes, timing.unaided);
-        Self { runtimes, measuring: timing.measuring.iter().map(|&x| x as f32).collect(), presolve }
+        let rows = remembered(runtimes.height());
+        let measuring = rows.iter().map(|&row| timing.measuring[row] as f32).collect();
+        Self { runtimes: runtimes.take(&rows), measuring, presolve }
     }
 
     /// The time that the presolver leaves.
