@@ -67,6 +67,12 @@ def test_values_depend_on_the_seed_but_not_on_the_threads():
     assert reseeded["tightness_mean"] != first["tightness_mean"]
 
 
+def test_a_time_limit_gives_all_the_values_or_none(small):
+    assert votary.features(small, time_limit=600) == votary.features(small)
+    with pytest.raises(TimeoutError, match="measuring takes more than 0 s"):
+        votary.features(small, time_limit=0)
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")
 def test_a_small_model_starts_no_thread_and_imports_little():
     pytest.importorskip("ortools")

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import operator
 import time
 from collections.abc import Iterable
+from concurrent.futures import CancelledError
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from votary._core import features as _core
@@ -13,6 +16,7 @@ from votary.arguments import thread_count
 from votary.attributes.groups import GROUPS, READ, chosen_names, groups_for
 from votary.extras import needs_extra
 from votary.instances import Instance
+from votary.runner.background import in_background
 
 if TYPE_CHECKING:
     import networkx
@@ -44,6 +48,7 @@ def features(
     groups: Iterable[str] | None = None,
     seed: int = 0,
     n_jobs: int | None = None,
+    time_limit: float = math.inf,
 ) -> dict[str, float]:
     """Measure the attributes of a constraint instance.
 
@@ -59,6 +64,8 @@ def features(
     n_jobs
         The most threads to use; None or -1 for one per core. A small instance uses only the
         calling thread.
+    time_limit
+        The seconds after which to give up. Reading a file or a model counts, but is not cut short.
 
     Returns
     -------
@@ -69,8 +76,12 @@ def features(
     ------
     ValueError
         If a name is not known, or a file is not a valid instance.
+    TimeoutError
+        At the time limit.
     """
-    return measure(source, names=names, groups=groups, seed=seed, n_jobs=n_jobs).values
+    return measure(
+        source, names=names, groups=groups, seed=seed, n_jobs=n_jobs, time_limit=time_limit
+    ).values
 
 
 def measure(
@@ -80,16 +91,26 @@ def measure(
     groups: Iterable[str] | None = None,
     seed: int = 0,
     n_jobs: int | None = None,
+    time_limit: float = math.inf,
 ) -> Measurement:
     """Measure as `features` does, and also return the seconds that each group took."""
     chosen = chosen_names(names, groups)
     threads = thread_count(n_jobs)
     start = time.perf_counter()
-    core = as_instance(source).core_for_attributes()
-    costs = {READ: time.perf_counter() - start}
+    instance, seed = as_instance(source), operator.index(seed) % 2**64
+
+    def left() -> float:
+        return start + time_limit - time.perf_counter()
+
+    try:
+        core = instance.core_for_attributes(lambda: left() <= 0)
+        costs = {READ: time.perf_counter() - start}
+        work = partial(_core.measure, core, groups_for(chosen), seed, threads, left())
+        measured = work() if time_limit == math.inf else in_background(work, lambda: left() <= 0)[0]
+    except (CancelledError, TimeoutError):
+        raise TimeoutError(f"measuring takes more than {max(time_limit, 0):.3g} s") from None
     values: dict[str, float] = {}
-    seed = operator.index(seed) % 2**64
-    for group, found, seconds in _core.measure(core, groups_for(chosen), seed, threads):
+    for group, found, seconds in measured:
         values.update(zip(GROUPS[group], found, strict=True))
         costs[group] = seconds
     return Measurement({name: values[name] for name in chosen}, costs)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -97,7 +97,7 @@ class Instance:
 
         return primal_graph(self)
 
-    def core_for_attributes(self) -> _core.Instance:
+    def core_for_attributes(self, abandoned: Callable[[], bool]) -> _core.Instance:
         """Return what the attributes are measured on."""
         return self.core
 

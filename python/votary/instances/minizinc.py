@@ -8,10 +8,12 @@ import shutil
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from votary._core import instances as _core
+from votary.runner.background import in_background
 from votary.runner.limits import Limits
 from votary.runner.process import Process
 
@@ -58,11 +60,12 @@ class MiniZinc:
             files = [*(file.absolute() for file in self.files), *data]
             printed = self._run(process, ["--compile", *targets, *options, *files])
             try:
-                core = _core.read(flat)
+                core, reading = in_background(partial(_core.read, flat), self.abandoned)
             except ValueError as error:
                 raise ValueError(str(error).replace(str(flat), f"{self}, flattened")) from None
             failure = _message(printed, r"[ \t]*(?i:warning: model inconsistency)")
-            return Flat(core, ozn.read_bytes(), failure[0] if failure else "", process.wait().cpu)
+            seconds = process.wait().cpu + reading
+            return Flat(core, ozn.read_bytes(), failure[0] if failure else "", seconds)
 
     def restate(self, ozn: bytes, solution: str) -> str:
         """Return what the output model ``ozn`` prints for a solution of its FlatZinc."""

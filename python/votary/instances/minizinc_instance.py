@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -64,11 +64,12 @@ class MiniZincInstance(Instance):
         self._stamps = self._current_stamps()
         self._for_attributes: _core.Instance | None = None
 
-    def core_for_attributes(self) -> _core.Instance:
+    def core_for_attributes(self, abandoned: Callable[[], bool]) -> _core.Instance:
         """Leave out, as MiniZinc does, variables in no constraint and not in the output item."""
         if self._for_attributes is None:
             may_differ = self._has_output_item and self.core.has_free_variable()
-            self._for_attributes = self._minizinc.flatten().core if may_differ else self.core
+            minizinc = replace(self._minizinc, abandoned=abandoned)
+            self._for_attributes = minizinc.flatten().core if may_differ else self.core
         return self._for_attributes
 
     def check(self, solution: str | Mapping[str, Any]) -> Check:

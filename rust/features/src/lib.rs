@@ -14,7 +14,7 @@
 //! builder.add(Expr::Var(x).differs(Expr::Var(y)))?;
 //!
 //! let tightness = GROUPS.iter().find(|group| group.name == "tightness").unwrap();
-//! let measured = measure(&builder.finish(), &[tightness], 0);
+//! let measured = measure(&builder.finish(), &[tightness], 0, None).unwrap();
 //! assert_eq!(measured[0].values[0], 0.1);
 //! # Ok::<(), votary_model::LimitError>(())
 //! ```
@@ -23,6 +23,7 @@ mod alldifferent;
 mod bits;
 mod cases;
 mod columns;
+mod effort;
 mod graph;
 mod kinds;
 mod lists;
@@ -41,7 +42,7 @@ use std::time::Instant;
 
 use votary_model::Model;
 
-use crate::subject::Subject;
+use crate::subject::{Deadline, Subject};
 
 /// The version of the definitions. Raise it whenever a name changes its meaning.
 pub const VERSION: u32 = 1;
@@ -94,13 +95,21 @@ pub struct Measured {
 }
 
 /// Measures `groups` one after another, sharing the work that they have in common.
-pub fn measure(model: &Model, groups: &[&Group], seed: u64) -> Vec<Measured> {
-    let subject = Subject::new(model, seed);
+///
+/// Soon after a `deadline` it gives up and returns `None`, so no value depends on the clock.
+pub fn measure(
+    model: &Model,
+    groups: &[&Group],
+    seed: u64,
+    deadline: Option<Instant>,
+) -> Option<Vec<Measured>> {
+    let subject = Subject::new(model, seed, Deadline(deadline));
     let run = |group: &&Group| {
         let start = Instant::now();
         let values = (group.measure)(&subject);
         let values = values.unwrap_or_else(|| vec![f64::NAN; group.names().len()]);
-        Measured { values, seconds: start.elapsed().as_secs_f64() }
+        let measured = Measured { values, seconds: start.elapsed().as_secs_f64() };
+        (!subject.deadline.has_passed()).then_some(measured)
     };
     groups.iter().map(run).collect()
 }
@@ -112,7 +121,7 @@ pub fn is_worth_threads(model: &Model) -> bool {
 
 /// Each edge of the primal graph once, as two variables' indices; `None` if there are over `limit`.
 pub fn primal_edges(model: &Model, limit: u64) -> Option<Vec<[u32; 2]>> {
-    let subject = Subject::new(model, 0);
+    let subject = Subject::new(model, 0, Deadline(None));
     let mut edges = subject.graph().filter(|graph| graph.n_edges() <= limit)?.edges();
     let variables = model.search_order();
     edges.as_flattened_mut().iter_mut().for_each(|end| *end = variables[*end as usize].0);

@@ -2,8 +2,10 @@
 
 mod cpmpy;
 
+use std::time::{Duration, Instant};
+
 use numpy::{IntoPyArray, PyArray1};
-use pyo3::exceptions::PyValueError;
+use pyo3::exceptions::{PyTimeoutError, PyValueError};
 use pyo3::prelude::*;
 use votary_features::{GROUPS, VERSION, is_worth_threads};
 use votary_model::Model;
@@ -37,11 +39,16 @@ fn measure(
     groups: Vec<String>,
     seed: u64,
     threads: Option<usize>,
+    seconds: f64,
 ) -> PyResult<Vec<(&'static str, Vec<f64>, f64)>> {
+    let span = Duration::try_from_secs_f64(seconds.max(0.0)).ok();
+    let deadline = span.and_then(|span| Instant::now().checked_add(span));
     let model = instance.model();
     let chosen: Vec<_> =
         GROUPS.iter().filter(|group| groups.iter().any(|name| name == group.name)).collect();
-    let measured = run(py, model, threads, || votary_features::measure(model, &chosen, seed))?;
+    let measure = || votary_features::measure(model, &chosen, seed, deadline);
+    let measured = run(py, model, threads, measure)?;
+    let measured = measured.ok_or_else(|| PyTimeoutError::new_err("the time is up"))?;
     let named = chosen.iter().zip(measured);
     Ok(named.map(|(group, found)| (group.name, found.values, found.seconds)).collect())
 }

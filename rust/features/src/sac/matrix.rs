@@ -3,7 +3,7 @@
 use votary_simd::dispatch;
 
 use super::store::{Outcome, Store};
-use super::tuples::{Truths, Tuples, ranks};
+use super::tuples::{ANY, Truths, Tuples, ranks};
 
 /// For each rank of either variable, the bitset of the other's ranks that go with it.
 pub struct Matrix {
@@ -20,10 +20,16 @@ impl Matrix {
         let widths = widths(sizes);
         let mut partners = [0, 1].map(|side| vec![0u64; sizes[side] * widths[side]]);
         for pair in tuples.cells.as_chunks::<2>().0 {
-            for first in ranks(pair[0], sizes[0]) {
-                for second in ranks(pair[1], sizes[1]) {
-                    partners[0][first * widths[0] + second / 64] |= 1 << (second % 64);
-                    partners[1][second * widths[1] + first / 64] |= 1 << (first % 64);
+            for (side, partners) in partners.iter_mut().enumerate() {
+                let (width, other) = (widths[side], pair[1 - side] as usize);
+                for rank in ranks(pair[side], sizes[side]) {
+                    let row = &mut partners[rank * width..][..width];
+                    if pair[1 - side] == ANY {
+                        row.fill(!0);
+                        row[width - 1] >>= 64 * width - sizes[1 - side];
+                    } else {
+                        row[other / 64] |= 1 << (other % 64);
+                    }
                 }
             }
         }
@@ -101,7 +107,7 @@ impl Matrix {
         words: std::ops::Range<usize>,
     ) -> Outcome {
         words.clone().for_each(|at| lonely[at] = store.word(other, at));
-        let (mut work, mut left) = (5, 0);
+        let (mut work, mut left) = (5 + store.scanning(changed) + 4 * store.scanning(other), 0);
         for rank in store.ranks(changed) {
             let partners = &self.partners[side][rank * lonely.len()..][words.clone()];
             left = 0;

@@ -45,7 +45,7 @@ fn measure(subject: &Subject) -> Option<Vec<f64>> {
         Err(Stop::OverBudget) => return None,
     }
     let propagated = removed(network.store.n_literals());
-    let mut prober = Prober::new(network, budget, literals, subject.seed);
+    let mut prober = Prober::new(network, budget, literals, subject.seed, subject.deadline);
     let reach = ratio(prober.reach(), model.n_variables() as f64);
     let (left, exact) = match prober.fixpoint() {
         Left::Exactly(left) => (left, 1.0),

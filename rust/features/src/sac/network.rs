@@ -172,6 +172,7 @@ impl<'a> Network<'a> {
         let tables = watchers.of(variable, Event::Shrunk);
         if !tables.is_empty() {
             let size = self.store.size(variable) as i64;
+            self.store.work += self.store.scanning(variable) as u64;
             for watcher in tables.iter().take_while(|watcher| size <= watcher.number) {
                 self.wake(watcher.propagator as usize, watcher.place as usize)?;
             }

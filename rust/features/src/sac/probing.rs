@@ -4,6 +4,7 @@ use super::budget::{Budget, LEAST_SAMPLING, MOST_SAMPLING};
 use super::network::Network;
 use super::store::{Outcome, Stop, Store};
 use crate::random::Random;
+use crate::subject::Deadline;
 use crate::summary::ratio;
 
 /// A sample is large enough once the share of all literals has this standard error.
@@ -11,6 +12,8 @@ const STANDARD_ERROR: f64 = 0.01;
 /// With fewer, a sample says too little.
 const LEAST_PROBES: u64 = 10;
 const REACH_PROBES: usize = 100;
+/// The steps between looks at the clock.
+const GLANCE: u64 = 500_000;
 
 /// The number of literals at the fixpoint.
 #[derive(Clone, Copy)]
@@ -46,11 +49,19 @@ pub struct Prober<'a> {
     estimate: Option<f64>,
     /// Whether a probe was given up, and so taken to hold.
     gave_up: bool,
+    deadline: Deadline,
+    next_glance: u64,
 }
 
 impl<'a> Prober<'a> {
     /// The `network` must be at its first fixpoint.
-    pub fn new(network: Network<'a>, budget: Budget, literals: f64, seed: u64) -> Self {
+    pub fn new(
+        network: Network<'a>,
+        budget: Budget,
+        literals: f64,
+        seed: u64,
+        deadline: Deadline,
+    ) -> Self {
         Self {
             network,
             budget,
@@ -58,6 +69,8 @@ impl<'a> Prober<'a> {
             random: Random::new(seed, 1),
             estimate: None,
             gave_up: false,
+            deadline,
+            next_glance: 0,
         }
     }
 
@@ -190,6 +203,12 @@ impl<'a> Prober<'a> {
     /// Whether propagation survives assuming that the variable has a rank from `from` to `to`.
     fn holds(&mut self, variable: u32, from: u64, to: u64) -> Result<bool, Stop> {
         self.network.store.spend(2)?;
+        if self.work() >= self.next_glance {
+            self.next_glance = self.work() + GLANCE;
+            if self.deadline.has_passed() {
+                return Err(Stop::OverBudget);
+            }
+        }
         if from == to && self.network.store.is_proven(variable, from) {
             return Ok(true);
         }

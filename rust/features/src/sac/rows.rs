@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::store::{Outcome, Stop, Store};
-use super::tuples::{ANY, Tuples, ranks};
+use super::tuples::{ANY, Tuples};
 use crate::random::mix;
 
 /// A longer table of conflicts is not searched for its tolerances.
@@ -45,13 +45,22 @@ impl Rows {
         let width = n_rows.div_ceil(64);
         let mut matching = vec![0; starts[sizes.len()] * width];
         let mut spans = vec![0..0; starts[sizes.len()]];
-        for (number, row) in cells.chunks_exact(sizes.len()).enumerate() {
-            let word = number as u32 / 64;
-            for (column, &cell) in row.iter().enumerate() {
-                for literal in ranks(cell, sizes[column]).map(|rank| starts[column] + rank) {
-                    matching[literal * width + number / 64] |= 1 << (number % 64);
-                    let span = &mut spans[literal];
-                    *span = if span.end == 0 { word } else { span.start }..word + 1;
+        for (word, rows) in cells.chunks(64 * sizes.len()).enumerate() {
+            let mut mark = |literal: usize, bits: u64| {
+                matching[literal * width + word] |= bits;
+                let span = &mut spans[literal];
+                *span = if span.end == 0 { word as u32 } else { span.start }..word as u32 + 1;
+            };
+            for (column, literals) in starts.windows(2).enumerate() {
+                let mut wild = 0;
+                for (bit, row) in rows.chunks_exact(sizes.len()).enumerate() {
+                    match row[column] {
+                        ANY => wild |= 1 << bit,
+                        rank => mark(literals[0] + rank as usize, 1 << bit),
+                    }
+                }
+                if wild != 0 {
+                    (literals[0]..literals[1]).for_each(|literal| mark(literal, wild));
                 }
             }
         }
@@ -74,6 +83,7 @@ impl Rows {
         let (mut total, mut n_tolerant) = (0, 0);
         for (&variable, &tolerance) in variables.iter().zip(&self.tolerances) {
             let size = store.size(variable);
+            store.work += store.scanning(variable) as u64;
             buffers.sizes.push(size);
             total += size;
             n_tolerant += usize::from(size > tolerance.into());
@@ -83,6 +93,8 @@ impl Rows {
         if n_tolerant >= 2 || settled == Some(total) {
             return Ok(total);
         }
+        // Filtering passes over each domain a few times more.
+        store.spend(variables.iter().map(|&variable| 4 * store.scanning(variable)).sum())?;
         if self.supports && (1..=64).contains(&self.n_rows) {
             self.filter_one_word(variables, store, buffers)?;
         } else {

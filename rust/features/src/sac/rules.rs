@@ -6,9 +6,9 @@ use super::matrix::Matrix;
 use super::rows::Rows;
 use super::store::largest_bitset;
 use super::tuples::{Truths, Tuples};
-use crate::Subject;
 use crate::columns::{Batch, Columns};
 use crate::parallel::map_blocks;
+use crate::{Subject, effort};
 
 /// A constraint with this many tuples has few; a binary one may have 16 times as many.
 const FEW_TUPLES: u64 = 1 << 12;
@@ -154,7 +154,9 @@ impl<'a> Study<'a> {
             let View::Table { columns, table, .. } = view else { return 0 };
             let positions = positions_in(*columns);
             let sizes = positions.iter().map(|&position| self.domain(position).size());
-            relation_words(sizes, table.rows().len() as u64)
+            let rows = table.rows().len() as u64;
+            // Filling the bitsets takes as long for two cells as for a word.
+            relation_words(sizes, rows).max(rows * table.arity() as u64 / 2)
         });
         words.fold(0, u64::saturating_add)
     }
@@ -303,7 +305,7 @@ fn distinct(items: &[Expr], except: &[Expr], parts: &mut Vec<Part>) -> bool {
 }
 
 fn check(condition: &Expr) -> Part<'_> {
-    let mut cost = 0;
+    let mut cost = 2 * effort::of_searching(condition);
     condition.walk(&mut |_| cost += 2);
     Part { rule: Rule::Check { condition, cost }, positions: positions_in([condition]) }
 }

@@ -1,5 +1,6 @@
 //! The domains under propagation. A value is known by its rank in the declared domain.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 
 use votary_model::{Domain, Model};
@@ -11,6 +12,7 @@ const LARGEST_BITSET: u64 = 1 << 16;
 /// The most bits in all domains together; past it the largest are kept as bounds.
 const MOST_BITS: u64 = 1 << 29;
 const BOUNDS_ONLY: u32 = u32::MAX;
+const WORDS_PER_STEP: usize = 6;
 
 /// Why propagation ended early.
 #[derive(Clone, Copy, Debug)]
@@ -51,6 +53,8 @@ pub struct Store<'a> {
     saved_bounds: Vec<(u32, u64, u64)>,
     saved_words: Vec<(u32, u64)>,
     changed: VecDeque<u32>,
+    /// The steps of searching domains with holes, until they are added to the `work`.
+    searching: Cell<u64>,
     pub work: u64,
     pub budget: u64,
 }
@@ -90,6 +94,7 @@ impl<'a> Store<'a> {
             saved_bounds: Vec::new(),
             saved_words: Vec::new(),
             changed: VecDeque::new(),
+            searching: Cell::new(0),
             work: 0,
             budget,
         }
@@ -110,9 +115,18 @@ impl<'a> Store<'a> {
     #[inline(always)]
     pub fn value(&self, variable: u32, rank: u64) -> i64 {
         let variable = &self.variables[variable as usize];
-        variable
-            .sparse
-            .map_or(variable.least.wrapping_add_unsigned(rank), |domain| domain.nth(rank))
+        match variable.sparse {
+            Some(domain) => self.searched(domain, 1).nth(rank),
+            None => variable.least.wrapping_add_unsigned(rank),
+        }
+    }
+
+    /// Charges binary searches of a domain, past the first few levels.
+    #[inline(always)]
+    fn searched<'d>(&self, domain: &'d Domain, times: u64) -> &'d Domain {
+        let levels = u64::from((domain.intervals().len() / 4).max(1).ilog2());
+        self.searching.set(self.searching.get() + 2 * levels * times);
+        domain
     }
 
     /// The least and the greatest value.
@@ -164,6 +178,12 @@ impl<'a> Store<'a> {
             size += u64::from(self.word(variable, index).count_ones());
         }
         size
+    }
+
+    /// The steps that a pass over a domain's words takes, which is none for up to a few hundred values.
+    #[inline(always)]
+    pub fn scanning(&self, variable: u32) -> usize {
+        if self.is_listed(variable) { self.word_range(variable).len() / WORDS_PER_STEP } else { 0 }
     }
 
     /// The number of literals at the last commit.
@@ -260,7 +280,7 @@ impl<'a> Store<'a> {
         let Some(domain) = sparse else {
             return self.narrow(variable, least.abs_diff(origin), most.abs_diff(origin));
         };
-        let intervals = domain.intervals();
+        let intervals = self.searched(domain, 4).intervals();
         let above = intervals[intervals.partition_point(|interval| interval.1 < least)].0;
         let below = intervals[intervals.partition_point(|interval| interval.0 <= most) - 1].1;
         let rank = |value| domain.rank(value).unwrap_or_default();
@@ -287,7 +307,7 @@ impl<'a> Store<'a> {
     pub fn remove_value(&mut self, variable: u32, value: i64) -> Outcome {
         let Variable { least, sparse, .. } = self.variables[variable as usize];
         let rank = match sparse {
-            Some(domain) => domain.rank(value),
+            Some(domain) => self.searched(domain, 1).rank(value),
             None => (value >= least).then(|| value.abs_diff(least)),
         };
         rank.map_or(Ok(()), |rank| self.remove(variable, rank))
@@ -359,6 +379,7 @@ impl<'a> Store<'a> {
     /// A variable that has changed, and its bounds when it was last handed out.
     #[inline(always)]
     pub fn next_changed(&mut self) -> Option<(u32, (u64, u64))> {
+        self.work += self.searching.take();
         let id = self.changed.pop_front()?;
         let variable = &mut self.variables[id as usize];
         variable.queued = false;
@@ -371,6 +392,7 @@ impl<'a> Store<'a> {
         while let Some((id, ..)) = self.saved_bounds.pop() {
             self.variables[id as usize].saved = false;
             let size = self.size(id);
+            self.work += self.scanning(id) as u64;
             let before = std::mem::replace(&mut self.committed_sizes[id as usize], size);
             self.n_literals -= u128::from(before - size);
         }
@@ -380,6 +402,7 @@ impl<'a> Store<'a> {
     ///
     /// If the state is `consistent`, assuming any literal that it fixed would not have failed.
     pub fn roll_back(&mut self, consistent: bool) -> usize {
+        self.work += self.searching.take();
         self.changed.clear();
         self.saved_words.drain(..).rev().for_each(|(at, word)| self.words[at as usize] = word);
         let count = self.saved_bounds.len();

@@ -12,7 +12,7 @@ use crate::columns::{Batch, Columns, LANES};
 use crate::parallel::map_blocks;
 use crate::random::Random;
 use crate::summary::{share, summary};
-use crate::{Group, Subject};
+use crate::{Group, Subject, effort};
 
 pub const GROUP: Group =
     Group { name: "tightness", requires: &[], attributes: &["tightness_*"], measure };
@@ -77,7 +77,7 @@ fn quickly<'a>(
 
 fn cost_of_tuple(model: &Model, constraint: ConstraintId) -> usize {
     let form = model.form(model.form_of(constraint));
-    form.size() + form.arity()
+    form.size() + form.arity() + effort::of_searching(form.expr())
 }
 
 fn samples(allowance: usize, cost: usize) -> usize {
