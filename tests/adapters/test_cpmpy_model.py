@@ -175,6 +175,9 @@ def test_a_model_measures_as_the_same_constraints_do_in_xcsp3():
         "cp.min(x[0], 1)",
         "abs(x[0] - 1)",
         "x[abs(x[0])] + x[2]",
+        "x[0] + 100",
+        "3 * x[0] - 2 * x[1] - 7",
+        "cp.max(x) * 2 + x[1] + 5",
     ],
 )
 def test_the_objective_keeps_its_value(tmp_path, text):

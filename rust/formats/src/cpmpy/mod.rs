@@ -79,7 +79,7 @@ impl Writer {
         })
     }
 
-    /// Sets the objective, or else changes nothing. A constant that is added to it is dropped.
+    /// Sets the objective, or else changes nothing.
     pub fn set_objective(&mut self, objective: &Node, minimize: bool) -> Result {
         self.attempt(|writer| {
             let (tag, mut draft) =

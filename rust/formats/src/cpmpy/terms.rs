@@ -70,6 +70,13 @@ impl Writer {
         }
         let mut sum = (Vec::new(), 0);
         objective.linearise(1, &mut sum)?;
+        // A `<list>` takes no constant, so that joins the first term.
+        let shifted;
+        if let Some((factor, item)) = sum.0.first_mut().filter(|_| sum.1 != 0) {
+            let scaled = Node::Call(Mul, vec![Node::Int(*factor), (*item).clone()]);
+            shifted = Node::Call(Sum, vec![scaled, Node::Int(sum.1)]);
+            (*factor, *item) = (1, &shifted);
+        }
         match sum.0.as_slice() {
             [] => Ok(()),
             [(1, only)] => draft.element(tag, |draft| self.term(only, Place::Top, draft)),
