@@ -265,6 +265,32 @@ def test_what_cannot_be_stated_is_refused_by_name(constraint, solver, reason, tm
     assert not (tmp_path / "case.fzn").exists()
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("constraint", "least"),
+    [("int_le(3000000000,x)", 3 * 10**9), ("int_lin_eq([1,-100000],[x,y],0)", 10**10)],
+)
+def test_an_integer_without_bounds_may_pass_32_bits(constraint, least, tmp_path):
+    declarations = "var int: x :: output_var;\nvar 100000..200000: y;"
+    (path := tmp_path / "a.fzn").write_text(
+        f"{declarations}\nconstraint {constraint};\nsolve minimize x;\n"
+    )
+    outcome = run_one(installed("cpsat"), path, cutoff=60)
+    assert (outcome.answer, outcome.objective, outcome.checked) == ("optimal", least, True)
+    with pytest.raises(ValueError, match="limit"):
+        read_instance(path).save(tmp_path / "b.fzn", solver="gecode")
+
+
+def test_a_decomposition_is_held_to_the_memory_of_the_run(tmp_path):
+    (path := tmp_path / "tour.xml").write_text(
+        '<instance format="XCSP3" type="CSP"><variables><array id="x" size="[2000]">0..1999'
+        "</array></variables><constraints><circuit>x[]</circuit></constraints></instance>"
+    )
+    with pytest.raises(ValueError, match="needs more than 300 MB") as refused:
+        start(installed("cpsat"), InstanceFile.at(path), Limits(100, 300 << 20))
+    assert refused.value.status == "memout"
+
+
 def convert(*arguments):
     return CliRunner().invoke(main, ["convert", *map(str, arguments)])
 

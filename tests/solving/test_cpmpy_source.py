@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 
 import pytest
 
@@ -120,6 +121,19 @@ def test_a_callback_finds_each_solution_in_the_variables():
     votary.solve(model, on_solution=lambda r: seen.append((r.objective, x.value() @ range(6))))
     assert seen[-1] == (70, 70)
     assert all(objective == value for objective, value in seen)
+
+
+def test_translating_ends_at_the_limit(monkeypatch):
+    x, batches = cp.boolvar(shape=1000, name="x"), []
+    model = cp.Model([a | b for a, b in zip(x[1:], x[:-1], strict=True)])
+
+    def add_slowly(solver, constraints):
+        batches.append(constraints)
+        time.sleep(0.3)
+
+    monkeypatch.setattr("cpmpy.solvers.ortools.CPM_ortools.add", add_slowly)
+    assert votary.solve(model, time_limit=0.3, cores=1).status == "unknown"
+    assert len(batches) <= 1
 
 
 def test_ctrl_c_stops_choco_at_once(selector_between):

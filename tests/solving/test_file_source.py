@@ -1,5 +1,6 @@
 import json
 import sys
+import threading
 import tracemalloc
 
 import psutil
@@ -7,6 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 import votary
+from votary._core import instances as _core
 from votary.cli import main
 
 ANSWER = "s SATISFIABLE\nv 1 -2 0"
@@ -126,6 +128,21 @@ def test_with_no_selector_a_file_needs_nothing_else(tmp_path):
     assert (done.exit_code, done.stdout.splitlines()[-1]) == (0, "s OPTIMUM FOUND")
     assert " s: objective 6" in done.stderr
     assert votary.solve(tmp_path / "a.pbtxt").value("x") == 2
+
+
+@pytest.mark.parametrize("step", ["read", "write"])
+def test_the_limit_does_not_wait_for_reading_or_translating(tmp_path, monkeypatch, step):
+    (tmp_path / "one.cnf").write_text("p cnf 2 2\n1 0\n-2 0\n")
+    released, ended = threading.Event(), threading.Event()
+
+    def stall(*arguments):
+        released.wait(60)
+        ended.set()
+
+    monkeypatch.setattr(_core, step, stall)
+    result = votary.solve(tmp_path / "one.cnf", time_limit=0.3, cores=1)
+    assert (result.status, ended.is_set()) == ("unknown", False)
+    released.set()
 
 
 def test_a_model_file_is_known_by_its_content(commands):

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -16,6 +17,7 @@ from votary.instances.instance import Check
 from votary.instances.minizinc_data import split
 from votary.instances.minizinc_source import included_files
 from votary.instances.reading import read_quietly
+from votary.runner.background import in_background
 from votary.runner.limits import Limits
 from votary.solvers.identity import digest, stamp
 from votary.solvers.sized_cache import SizedCache
@@ -148,7 +150,10 @@ def read_cached(file: InstanceFile, limits: Limits | None = None) -> Instance:
 def read_timed(
     file: InstanceFile, limits: Limits | None, abandoned: Callable[[], bool] = lambda: False
 ) -> tuple[Instance, float]:
-    """As `read_cached`, with the CPU seconds that the instance took when it was read."""
+    """As `read_cached`, with the CPU seconds that the instance took when it was read.
+
+    Raises CancelledError once ``abandoned()``.
+    """
     return _instances.get((file.files, file.stamp), lambda: _read(file, limits, abandoned))
 
 
@@ -162,9 +167,12 @@ def _read(
     file: InstanceFile, limits: Limits | None, abandoned: Callable[[], bool]
 ) -> tuple[tuple[Instance, float], int]:
     """Return the instance with its seconds, and roughly the bytes that it takes."""
-    start = time.thread_time()
-    instance = read_quietly(file.files, limits, abandoned)
-    seconds = time.thread_time() - start + getattr(instance, "flattening_seconds", 0)
+    read = partial(read_quietly, file.files, limits, abandoned)
+    if file.format == "minizinc":
+        start, instance = time.thread_time(), read()
+        seconds = time.thread_time() - start + getattr(instance, "flattening_seconds", 0)
+    else:
+        instance, seconds = in_background(read, abandoned)
     parts = instance.n_variables + instance.n_constraints
     return (instance, seconds), max(4 * file.size, _BYTES_PER_PART * (parts + 100))
 

@@ -10,12 +10,14 @@ import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from votary._core import instances as _core
 from votary.instances import Instance
 from votary.instances.instance import Check
 from votary.instances.minizinc import OverLimitError
+from votary.runner.background import in_background
 from votary.runner.limits import Limits
 from votary.solvers.configuration import Configuration
 from votary.solvers.instance_file import InstanceFile, Review, read_timed, reading_limits
@@ -106,6 +108,8 @@ def translation_for(
     ------
     ValueError
         If the instance cannot be read. It is a ``RefusalError`` if the solver cannot be given it.
+    CancelledError
+        Once ``abandoned()``.
     """
     if configuration.preset is None:
         return None
@@ -146,9 +150,11 @@ def _translate(
     instance, seconds = (
         read_timed(file, limits, abandoned) if file.format else _loaded_by_cpmpy(unpacked())
     )
-    start = time.thread_time()
+    write = partial(_core.write, instance.core, target, "run", limits.memory)
     try:
-        content = _core.write(instance.core, target, "run")
+        content, writing = in_background(write, abandoned)
+    except MemoryError as error:
+        raise OverLimitError(str(error), for_memory=True) from None
     except ValueError as error:
         raise RefusalError(f"Error: {error}") from None
     return Translation(
@@ -157,7 +163,7 @@ def _translate(
         format=_FORMATS.get(target, "lowered"),
         content=content,
         n_shown=_core.n_shown(instance.core),
-        seconds=seconds + time.thread_time() - start,
+        seconds=seconds + writing,
     )
 
 

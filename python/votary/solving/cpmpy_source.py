@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,8 @@ from votary.solving.model_source import ModelSource
 from votary.solving.result import Assignment, Result
 from votary.solving.solvable import Held
 
+# The constraints translated between looks at the clock.
+_BATCH = 200
 _EXIT_STATUSES = {
     "optimal": ExitStatus.OPTIMAL,
     "satisfiable": ExitStatus.FEASIBLE,
@@ -77,8 +80,15 @@ class CpmpySource(ModelSource):
 
     @cached_property
     def _translation(self) -> Any:
+        model, solver = self._model, CPM_ortools()
         with _refusals():
-            solver = CPM_ortools(self._model)
+            constraints = toplevel_list(model.constraints)
+            for first in range(0, len(constraints), _BATCH):
+                if monotonic() >= self._deadline:
+                    raise TimeoutError("CPMpy did not translate the model in the time")
+                solver.add(constraints[first : first + _BATCH])
+            if self.optimises():
+                solver.objective(model.objective_, minimize=model.objective_is_min)
             solver.solver_vars(self._variables)
         return solver
 

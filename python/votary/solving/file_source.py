@@ -44,13 +44,14 @@ class FileSource:
         if self._fault:
             raise ValueError(self._fault)
         try:
-            return read_timed(self.file, None, lambda: monotonic() >= self._deadline)[0]
+            return read_timed(self.file, None, self._is_late)[0]
         except ValueError as error:
             self._fault = str(error)
             raise
         except CancelledError:
-            model = self.file.files[0]
-            raise TimeoutError(f"{model}: MiniZinc did not flatten it in the time") from None
+            is_model = self.file.format == "minizinc"
+            failure = "MiniZinc did not flatten it" if is_model else "it could not be read"
+            raise TimeoutError(f"{self.file.files[0]}: {failure} in the time") from None
 
     def optimises(self) -> bool:
         """Return whether there is an objective, or Votary cannot tell."""
@@ -61,8 +62,8 @@ class FileSource:
     def start(self, order: RunOrder) -> Handle:
         """Start the solver as a study would."""
         limits, best = order.limits, order.best
-        if self.file.format == "minizinc":
-            # Checking a solution needs the flattened model, and must not start on it at the limit.
+        if self.file.format:
+            # Checking a solution needs the instance, and must not start to read it at the limit.
             with suppress(ValueError):
                 self.load()
             limits = order.until(self._deadline)
@@ -79,7 +80,11 @@ class FileSource:
                 hint=best.hint() if best and order.configuration.preset == "cpsat" else {},
                 every=order.every,
                 as_if_first=False,
+                abandoned=self._is_late,
             )
+        except CancelledError:
+            problem = "translating the instance takes all the time"
+            raise UnusableInstanceError(problem, "", "timeout") from None
         except UnusableInstanceError:
             self.explain_failure()
             raise
@@ -120,3 +125,6 @@ class FileSource:
 
     def close(self) -> None:
         """Leave the file as it is."""
+
+    def _is_late(self) -> bool:
+        return monotonic() >= self._deadline

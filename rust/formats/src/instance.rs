@@ -1,6 +1,6 @@
 //! A model, with what it takes to read solutions in its format's terms.
 
-use votary_model::Model;
+use votary_model::{Model, VarId};
 
 use crate::{Output, xcsp3};
 
@@ -38,6 +38,12 @@ impl Instance {
     /// What FlatZinc's solvers print, in order of declaration. Other formats have none.
     pub fn outputs(&self) -> &[Output] {
         if let Notation::FlatZinc(outputs) = &self.notation { outputs } else { &[] }
+    }
+
+    /// Whether the file gave a variable no bounds, so that those of its domain are Votary's own.
+    pub fn is_unbounded(&self, var: VarId) -> bool {
+        matches!(self.notation, Notation::FlatZinc(_) | Notation::Xcsp3(_))
+            && self.model.domain(var).intervals() == [(-UNBOUNDED, UNBOUNDED)]
     }
 
     /// The names of the symbolic values by number, and the variables that take such values.

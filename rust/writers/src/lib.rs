@@ -47,14 +47,26 @@ pub struct Refusal {
     target: Target,
     part: String,
     reason: String,
+    /// Whether it is refused only for the memory that the caller allowed.
+    pub is_for_memory: bool,
 }
 
 /// The content of a file that states `instance` for `target`.
 ///
 /// A solver that has only a Python interface gets JSON.
 pub fn write(instance: &Instance, target: Target, purpose: Purpose) -> Result<Vec<u8>, Refusal> {
+    write_within(instance, target, purpose, u64::MAX)
+}
+
+/// As [`write()`], but refuses as soon as its decompositions need more than about `memory` bytes.
+pub fn write_within(
+    instance: &Instance,
+    target: Target,
+    purpose: Purpose,
+    memory: u64,
+) -> Result<Vec<u8>, Refusal> {
     let (model, named) = (instance.model(), purpose != Purpose::Running);
-    let flat = lower::lower(instance, target, named)?;
+    let flat = lower::lower(instance, target, named, memory)?;
     let text = match target {
         Target::CpSat if purpose == Purpose::Saving => {
             return Ok(cpsat::model(model, &flat, named).encode_to_vec());

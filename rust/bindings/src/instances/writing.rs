@@ -1,6 +1,6 @@
 //! An instance in a solver's own language, and the way back from that solver's solutions.
 
-use pyo3::exceptions::PyValueError;
+use pyo3::exceptions::{PyMemoryError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use votary_writers::{Purpose, Target};
@@ -10,11 +10,13 @@ use super::solutions::{PyCheck, unpack};
 
 /// `purpose` is `"binary"` or `"text"` for a user's file, and `"run"` for one of Votary's own.
 #[pyfunction]
+#[pyo3(signature = (instance, target, purpose, memory=None))]
 pub fn write<'py>(
     py: Python<'py>,
     instance: &PyInstance,
     target: &str,
     purpose: &str,
+    memory: Option<u64>,
 ) -> PyResult<Bound<'py, PyBytes>> {
     let target = Target::ALL.iter().find(|entry| entry.0 == target);
     let target = target.ok_or_else(|| PyValueError::new_err("unknown target"))?.1;
@@ -23,8 +25,12 @@ pub fn write<'py>(
         "text" => Purpose::SavingAsText,
         _ => Purpose::Running,
     };
-    let content = py.detach(|| votary_writers::write(&instance.0, target, purpose));
-    let content = content.map_err(|refusal| PyValueError::new_err(refusal.to_string()))?;
+    let memory = memory.unwrap_or(u64::MAX);
+    let content = py.detach(|| votary_writers::write_within(&instance.0, target, purpose, memory));
+    let content = content.map_err(|refusal| match refusal.is_for_memory {
+        true => PyMemoryError::new_err(refusal.to_string()),
+        false => PyValueError::new_err(refusal.to_string()),
+    })?;
     Ok(PyBytes::new(py, &content))
 }
 

@@ -18,6 +18,7 @@ mod routing;
 mod scheduling;
 mod sequences;
 mod tables;
+mod unbounded;
 mod variables;
 
 use std::sync::Arc;
@@ -33,8 +34,11 @@ use crate::layout::Layout;
 use crate::target::Feature;
 use crate::{Refusal, Target};
 
-/// The most terms that decompositions may add, which is a gigabyte or two.
+/// The most terms that decompositions may add.
 const MAX_ADDED_TERMS: u64 = 10_000_000;
+
+/// The memory that an added term may take until the text is written. Some take a fifth of it.
+const BYTES_PER_TERM: u64 = 1000;
 
 /// The bound that readers give to an integer that has none.
 const UNBOUNDED: i64 = i32::MAX as i64;
@@ -47,11 +51,14 @@ enum Obstacle {
     Unknown(Arc<str>),
     Magnitude,
     Size,
+    Memory,
 }
 
 struct Lowering<'a> {
     model: &'a Model,
     target: Target,
+    /// The bound that stands for none.
+    open: i64,
     layout: Layout,
     domains: Vec<Arc<Domain>>,
     primitives: Vec<Primitive>,
@@ -62,6 +69,7 @@ struct Lowering<'a> {
     /// Lowering goes on with some value after the first, until the constraint ends.
     obstacle: Option<Obstacle>,
     added_terms: u64,
+    memory: u64,
     shared: Shared,
 }
 
@@ -82,12 +90,18 @@ struct Shared {
 /// Lowers `instance`, or names the first part of it that `target` cannot take.
 ///
 /// If `named`, a small set variable keeps its own value beside its bits.
-pub fn lower(instance: &Instance, target: Target, named: bool) -> Result<Flat, Refusal> {
+pub fn lower(
+    instance: &Instance,
+    target: Target,
+    named: bool,
+    memory: u64,
+) -> Result<Flat, Refusal> {
     let model = instance.model();
     let everything: Vec<_> = model.variables().collect();
     stacker::grow(STACK_BYTES, || {
-        let mut lowering = Lowering::new(instance, target);
+        let mut lowering = Lowering::new(instance, target, memory);
         lowering.declare_shown(named);
+        lowering.widen_unbounded(instance);
         // Constraints on one variable narrow its domain, which the others then gain from.
         for unary in [true, false] {
             for constraint in model.constraints() {
@@ -113,10 +127,11 @@ pub fn lower(instance: &Instance, target: Target, named: bool) -> Result<Flat, R
 }
 
 impl<'a> Lowering<'a> {
-    fn new(instance: &'a Instance, target: Target) -> Self {
+    fn new(instance: &'a Instance, target: Target, memory: u64) -> Self {
         Self {
             model: instance.model(),
             target,
+            open: UNBOUNDED,
             layout: Layout::of(instance),
             domains: Vec::new(),
             primitives: Vec::new(),
@@ -124,6 +139,7 @@ impl<'a> Lowering<'a> {
             guards: None,
             obstacle: None,
             added_terms: 0,
+            memory,
             shared: Shared::default(),
         }
     }
@@ -146,11 +162,14 @@ impl<'a> Lowering<'a> {
         self.added_terms = self.added_terms.saturating_add(terms);
         if self.added_terms > MAX_ADDED_TERMS {
             self.give_up(Obstacle::Size);
+        } else if self.added_terms * BYTES_PER_TERM > self.memory {
+            self.give_up(Obstacle::Memory);
         }
         self.obstacle.is_none()
     }
 
     fn check(&mut self, part: impl FnOnce() -> String) -> Result<(), Refusal> {
+        let is_for_memory = matches!(self.obstacle, Some(Obstacle::Memory));
         let reason = match self.obstacle.take() {
             None => return Ok(()),
             Some(Obstacle::Unknown(name)) => format!("the meaning of {name} is not known"),
@@ -160,8 +179,11 @@ impl<'a> Lowering<'a> {
             Some(Obstacle::Size) => {
                 format!("spelt out, the model passes the limit of {MAX_ADDED_TERMS} terms")
             }
+            Some(Obstacle::Memory) => {
+                format!("spelt out, the model needs more than {} MB", self.memory >> 20)
+            }
         };
-        Err(Refusal { target: self.target, part: part(), reason })
+        Err(Refusal { target: self.target, part: part(), reason, is_for_memory })
     }
 
     /// Notes that the expression under way is defined only where `guard` holds.

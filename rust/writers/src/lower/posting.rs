@@ -2,7 +2,7 @@
 
 use votary_model::{Domain, Relation};
 
-use super::{Formula, Linear, Lowering, UNBOUNDED};
+use super::{Formula, Linear, Lowering};
 use crate::flat::{Allowed, Literal, Primitive, Switch, Test};
 use crate::target::Feature;
 
@@ -85,7 +85,7 @@ impl Lowering<'_> {
         let Allowed::Compared(Relation::Equal, bound) = test.allowed else { return };
         let unbounded = test.terms.iter().find(|&&(factor, var)| {
             let (low, high) = self.range(var);
-            factor.abs() == 1 && (low == -UNBOUNDED || high == UNBOUNDED)
+            factor.abs() == 1 && (self.is_open(low.saturating_neg()) || self.is_open(high))
         });
         let Some(&(sign, var)) = unbounded else { return };
         let others = test.terms.iter().filter(|term| term.1 != var);

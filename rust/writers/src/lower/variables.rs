@@ -50,10 +50,10 @@ impl Lowering<'_> {
         let unbounded = self.target.unbounded();
         for var in self.model.variables() {
             let (low, high) = self.range(var);
-            if low == -UNBOUNDED && high > -unbounded {
+            if self.is_open(low.saturating_neg()) && high > -unbounded {
                 self.restrict(var, &Domain::range(-unbounded, high));
             }
-            if high == UNBOUNDED && low < unbounded {
+            if self.is_open(high) && low < unbounded {
                 self.restrict(var, &Domain::range(low, unbounded));
             }
             let (low, high) = self.range(var);
