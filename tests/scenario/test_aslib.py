@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import votary
+from scenario.asking import answers
 from votary.scenario.arff_file import ArffFile
 from votary.testing import scenarios
 
@@ -128,6 +129,15 @@ def test_objectives_the_default_and_the_cores_read_back(tmp_path_factory, write,
     again = votary.read_scenario(folder)
     np.testing.assert_array_equal(again.scores, scenario.scores)
     assert (again.default, again.cores) == (scenario.default, 8)
+
+
+def test_objectives_are_not_lost_to_a_lower_cutoff(folder):
+    rows = {"instance": ["p", "p"], "solver": ["a", "b"], "objective": [7, 9]}
+    runs = rows | {"time": [2.0, 8.0], "status": ["optimal", "optimal"]}
+    votary.read_scenario(runs, cutoff=10, maximize=False).write_aslib(folder)
+    assert votary.read_scenario(folder, cutoff=9).objectives.tolist() == [[7, 9]]
+    (by_times,) = answers(folder, "not those at 5 s", cutoff=5)
+    assert (by_times.objectives, by_times.solved.tolist()) == (None, [[True, False]])
 
 
 def test_a_written_step_that_gave_nothing_is_not_ok(folder):

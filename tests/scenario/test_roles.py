@@ -525,3 +525,43 @@ def test_a_solver_that_always_fails_or_codes_without_a_zero_are_asked_about(read
         read("instance,solver,time,ausgang", *rows)
     scenario = read("instance,solver,time,ausgang", *rows, solved=good[:1], unsolved=bad[-1:])
     assert scenario.solved.sum(axis=0).tolist() == [bad.count(good[0]), 3]
+
+
+def test_a_word_that_sets_a_flawless_solver_apart_is_asked_about(ask):
+    rows = [f"p{n},quick,0.5,kaputt\np{n},steady,{n}0.5,gut" for n in (1, 2, 3)]
+    scenarios = ask("does not say", "instance,solver,time,Ende", *rows)
+    assert [[False, True]] * 3 in [each.solved.tolist() for each in scenarios]
+
+
+def test_such_a_word_in_a_block_is_asked_about(read):
+    rows = "instance,a,a Ende,b,b Ende", "p,0.5,kaputt,7.5,gut", "q,0.5,kaputt,9.5,gut"
+    with pytest.raises(ValueError, match="'kaputt' does not say"):
+        read(*rows)
+    assert read(*rows, unsolved="kaputt", solved="gut").solved.tolist() == [[False, True]] * 2
+
+
+@pytest.mark.parametrize(("heading", "slowest"), [("language", 2.5), ("Sprache", "timeout")])
+def test_other_words_about_a_solver_are_no_status(read, heading, slowest):
+    rows = "p,a,0.5,java", f"q,a,{slowest},java", "p,b,7.5,rust", "q,b,timeout,rust"
+    assert read(f"instance,solver,time,{heading}", *rows).solved[0].all()
+
+
+@pytest.mark.parametrize("gap", ["0.07", "7%", "inf"])
+def test_a_gap_left_by_a_run_with_no_status_is_asked_about(ask, gap):
+    long = "instance,solver,time,mip gap", "p,a,5.5,0", f"p,b,2.5,{gap}"
+    wide = "instance,a,a gap,b,b gap", f"p,5.5,0.00001,2.5,{gap}"
+    for rows in long, wide:
+        unsolved, solved = ask("has no status", *rows)
+        assert (unsolved.solved.tolist(), solved.solved.all()) == ([[True, False]], True)
+
+
+def test_a_gap_that_changes_nothing_is_left_out(read):
+    assert read("instance,solver,time,gap", "p,a,5.5,0", "p,b,100,0.5").solved.sum() == 1
+    assert read("instance,solver,time,gap,status", "p,a,5.5,0.01,ok", "p,b,2,0,ok").solved.all()
+
+
+def test_whole_numbers_in_a_short_table_are_asked_about_unless_others_are_often_whole(ask, read):
+    rows = "p,1.25,2.5,12", "q,4.5,3.75,40", "r,0.5,6.5,7"
+    without, taken = ask("'jobs' may be no algorithm", "instance,a,b,jobs", *rows)
+    assert (len(without.algorithms), len(taken.algorithms)) == (2, 3)
+    assert len(read("instance,a,b,c", "p,1,2.5,12", "q,4.5,3,40", "r,2,6,7").algorithms) == 3

@@ -23,6 +23,7 @@ from votary.scenario.assembly import (
     medians,
 )
 from votary.scenario.names import listing
+from votary.scenario.options import Options
 from votary.scenario.score import SIGNS
 from votary.scenario.table import Scenario, lowered_cutoff
 
@@ -62,11 +63,18 @@ def read_aslib(
     elif cutoff is not None:
         raise ValueError(f"{description.name} measures quality, so it takes no cutoff")
     if own is not None and (folder / OBJECTIVES_FILE).exists():
-        if cutoff == own:
-            runs, senses = _with_objectives(runs, folder / OBJECTIVES_FILE)
-        else:
-            problem = "the objectives at a lower cutoff are not known, so only the times count"
-            _log.warning("%s: %s", description.name, problem)
+        whole, directions = _with_objectives(runs, folder / OBJECTIVES_FILE)
+        assert whole.objectives is not None
+        went_on = (whole.values > cutoff) & ~np.isnan(whole.objectives)
+        if cutoff == own or not went_on.any():
+            runs, senses = whole, directions
+        elif measure is None:
+            problem = (
+                f"{folder}: it holds the objectives at {own:g} s, and not those at {cutoff:g} s, "
+                "which its study has"
+            )
+            choices = {"to go by the times alone": {"measure": description.measure}}
+            raise Options(cutoff).doubt(problem, choices)
     return build_scenario(
         description.name,
         runs,

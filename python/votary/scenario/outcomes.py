@@ -13,7 +13,7 @@ from votary.scenario import vocabulary as known
 from votary.scenario.assembly import Labels
 from votary.scenario.layout import Table
 from votary.scenario.names import listing
-from votary.scenario.score import Floats
+from votary.scenario.score import PAR_FACTOR, Floats
 from votary.scenario.sheet import NUMERAL
 from votary.scenario.vocabulary import FEASIBLE, OPTIMAL, SATISFIED, SOLVED, TIMED_OUT, UNSOLVED
 from votary.scenario.wide_tables import Block
@@ -26,11 +26,17 @@ _EXIT_CODES = {"10": SATISFIED, "20": SOLVED, "30": OPTIMAL, "124": TIMED_OUT}
 _SENSES = {"min": "minimize", "max": "maximize", "sat": None}
 _ANSWERS = {"sat": 1, "satisfiable": 1, "unsat": -1, "unsatisfiable": -1}
 _VARYING = (known.MEASURE, known.TIME, known.CLOCK, known.RECORD, known.DERIVED)
+_OF_A_SOLVER = (known.SETTING, known.NOTES, known.RECORD, known.METHOD, known.PEDIGREE)
+_WORDS = re.compile(r"(?:[^\W\d]| )*")
+_CLOSED_GAP = 1e-4
 
 
-def read_outcomes(table: Table, blocks: list[Block], algorithms: Labels, timeless: Mask) -> Codes:
+def read_outcomes(
+    table: Table, blocks: list[Block], algorithms: Labels, values: Floats, cutoff: float | None
+) -> Codes:
     """Return each run's outcome, or 0 where none is said, and account for the other columns."""
     text, shows = table.columns.text, table.sheet.shows
+    timeless = ~(values < (cutoff or np.inf))
     given = table.sheet.required(table.options.status)
     truths = table.take("expected", [n for n in table.free if "expected" in known.key(n)])
     expected = sum(map(_answers, table.text(truths).values()))
@@ -44,6 +50,9 @@ def read_outcomes(table: Table, blocks: list[Block], algorithms: Labels, timeles
     table.check_repeats([*keys, *table.text(table.roles["repeat"]).values()], fixed)
     groups = [table.instances, *keys] if keys else []
     table.take("status", [n for n in labels if n in table.free and _may_tell(n, text[n], groups)])
+    if cutoff and values.size:
+        scores = np.where(timeless, PAR_FACTOR * cutoff, values)
+        table.take("status", _marks_of_the_flawless(table, blocks, algorithms, scores, cutoff))
     outcomes = np.zeros(timeless.shape, np.int8)
     for block, own, has_time in zip(blocks, outcomes.T, ~timeless.T, strict=True):
         names = {name: label for label, name in block.items() if name in table.roles["status"]}
@@ -55,7 +64,63 @@ def read_outcomes(table: Table, blocks: list[Block], algorithms: Labels, timeles
             marks_solved = ((each > 0) & (each < TIMED_OUT)).any()
             _refuse(table, name, (each == _UNCLEAR) | (marks_solved & (own == 0) & has_time))
             own[_answers(text[name]) * expected < 0] = known.FAILED
+        if cutoff:
+            _ask_about_gaps(table, block, (own == 0) & has_time)
     return outcomes
+
+
+def _marks_of_the_flawless(
+    table: Table, blocks: list[Block], algorithms: Labels, scores: Floats, cutoff: float
+) -> list[str]:
+    """Return columns with one word for the best algorithm and one for the rest, if it never fails.
+
+    That is how a solver looks which always crashes, in a status of unknown heading and words.
+    """
+    codes = np.broadcast_to(algorithms.codes, scores.shape)
+    runs = np.bincount(codes.ravel())
+    best = codes == (np.bincount(codes.ravel(), scores.ravel()) / np.maximum(runs, 1)).argmin()
+    if best.all() or (scores[best] >= cutoff).any():
+        return []
+    text, found = table.columns.text, []
+    for label in (label for label in blocks[0] if not known.mentions(label, *_OF_A_SOLVER)):
+        names = [block.get(label, "") for block in blocks]
+        if not all(
+            name in table.free and name in text and not text[name].names[2:] for name in names
+        ):
+            continue
+        cells = np.column_stack([np.array(text[name].names)[text[name].codes] for name in names])
+        words = [*np.unique(cells[best]), *np.unique(cells[~best])]
+        if len(words) == len({*words}) == 2 and all(map(_WORDS.fullmatch, words)):
+            found += names
+    return found
+
+
+def _ask_about_gaps(table: Table, block: Block, unsaid: Mask) -> None:
+    """Ask if a run that would count as solved for its time alone has a gap left."""
+    names = [name for label, name in block.items() if name in table.free and _is_gap(label)]
+    for name, cells in table.text(names if unsaid.any() else []).items():
+        for row in np.flatnonzero((_gap_meanings(cells.names)[cells.codes] > 0) & unsaid)[:1]:
+            gaps = [name for name in table.free if _is_gap(name)]
+            choices = {"if such runs are unsolved": {"status": gaps}, "if not": {"ignore": gaps}}
+            problem = f"a run with the {name} {cells[row]} has no status"
+            raise table.options.doubt(f"{table.columns.at(row)}: {problem}", choices)
+
+
+def _is_gap(heading: str) -> bool:
+    return known.mentions(heading, ["gap", "mipgap", "relgap"])
+
+
+def _gap_meanings(cells: Sequence[str]) -> Codes:
+    """Return a timeout for each gap that is wider than solvers call optimal."""
+
+    def is_open(cell: str) -> bool:
+        try:
+            gap = abs(float(cell.removesuffix("%").replace(",", ".")))
+        except ValueError:
+            return cell == "∞"
+        return gap / (100 if "%" in cell else 1) > _CLOSED_GAP
+
+    return np.array([TIMED_OUT * is_open(cell) for cell in cells], np.int8)
 
 
 def _answers(cells: Labels) -> Codes:
@@ -80,6 +145,8 @@ def _may_tell(heading: str, cells: Labels, groups: Sequence[Labels]) -> bool:
 
 def _meanings(table: Table, heading: str, cells: Sequence[str]) -> Codes:
     """Return what each of a column's distinct cells says."""
+    if _is_gap(heading):
+        return _gap_meanings(cells)
     codes, true = [re.sub(r"[.,]0+$", "", cell) for cell in cells], known.outcome(heading)
     by_key: dict[str, int] = dict.fromkeys(known.NO_VALUE, 0)
     if known.mentions(heading, known.EXIT):

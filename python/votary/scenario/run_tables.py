@@ -33,7 +33,7 @@ def read_runs(table: Table) -> dict[str, Any]:
     for row, at in np.argwhere(values < 0)[:1] if timed else ():
         problem = f"{values[row, at]:g} is not a run time; write timeout for a failed run"
         raise ValueError(f"{table.columns.at(row)}: {problem}")
-    outcomes = read_outcomes(table, blocks, algorithms, ~(values < (cutoff or np.inf)))
+    outcomes = read_outcomes(table, blocks, algorithms, values, cutoff)
     objectives, nodes, lateness = (_beside(table, blocks, role) for role in _BESIDE)
     facts: dict[str, Any] = {"cutoff": cutoff, "maximize": bool(options.maximize) and not timed}
     facts["default"] = _constant(table, "default", "defaultalgorithm", ".+")

@@ -29,6 +29,7 @@ EXIT = _list("exit exitcode returncode retcode rc return signal")
 NOTES = _list("note notes comment comments remark remarks")
 RECORD = _list("no nr index idx row id job host hostname node date timestamp log command")
 SETTING = _list("machine worker cores threads version commit opt optimal")
+PEDIGREE = _list("language author vendor licence license paradigm type kind backend")
 
 TIME = _list("time runtime cputime walltime solvetime elapsed duration seconds par10 par2")
 TIME += _list("zeit laufzeit temps tiempo tempo")

@@ -115,10 +115,19 @@ def _sums_up(table: Table, name: str, times: list[str]) -> bool:
     return sums_up(own, np.reshape(others, (-1, len(own))), table.options.cutoff)
 
 
+def _chance_of_whole(table: Table, times: list[str], whole: list[str]) -> float:
+    """Return how likely a column of times is to be whole throughout, going by the other columns."""
+    cells = np.concatenate([table.columns.column(name) for name in times if name not in whole])
+    cells = cells[cells < (table.options.cutoff or np.inf)]
+    return float(((cells % 1 == 0).sum() + 1) / (len(cells) + 2)) ** len(table.columns.places)
+
+
 def _odd_ones(table: Table, times: list[str]) -> list[str]:
     """Return whole numbers beside fractions, and an outer column that sums up the others."""
     whole = [name for name in times if _is_whole(table, name)]
-    if table.holds != "times" or len(table.columns.places) < 8 or len(times) - len(whole) < 2:
+    is_comparable = table.holds == "times" and len(times) - len(whole) >= 2
+    if not is_comparable or len(table.columns.places) < 8:
         is_pooled = table.instances.repeats and not table.roles["repeat"]
-        return whole if is_pooled and whole != times else []
+        is_odd = is_pooled or (is_comparable and _chance_of_whole(table, times, whole) < 0.05)
+        return whole if is_odd and whole != times else []
     return whole + [name for name in (times[0], times[-1]) if _sums_up(table, name, times)]
