@@ -1,6 +1,6 @@
 """Time each public function and subcommand, with its peak memory, at three sizes.
 
-    python benches/everything.py [--only WORD] [--seed N]
+    python benches/everything.py [--only WORD ...] [--sizes SIZE ...] [--seed N]
 
 The inputs are drawn anew from the seed. Every case runs in a process of its own: a function is
 timed after its imports and inputs are ready, and a command from start to end.
@@ -44,6 +44,24 @@ x = [model.new_int_var(0, 19, '') for _ in range(constraints // 5)]
 for i in range(constraints):
     model.add(x[i % len(x)] + x[(7 * i + 1) % len(x)] <= 20 + i % 17)
 """
+CPMPY = """
+import cpmpy, votary.solving
+x = cpmpy.intvar(0, 19, shape=constraints // 50 + 10)
+pairs = [x[i % len(x)] + x[(7 * i + 1) % len(x)] for i in range(constraints // 10)]
+model = cpmpy.Model([pair <= 20 + i % 17 for i, pair in enumerate(pairs)])
+"""
+MINIZINC = """
+int: m; int: n = m div 5;
+array[0..n - 1] of var 0..19: x;
+constraint forall (i in 0..m - 1) (x[i mod n] + x[(7 * i + 1) mod n] <= 20 + i mod 17);
+output ["\\(sum(x))"];
+"""
+SPARSE = """
+import scipy.sparse
+rng, width = numpy.random.default_rng(0), 200
+places = numpy.arange(len(X)).repeat(5), rng.integers(width, size=5 * len(X))
+X = scipy.sparse.csr_array((X[:, :5].ravel(), places), shape=(len(X), width))
+"""
 BUILDING = """
 builder = votary.InstanceBuilder()
 x = list(builder.array('x', constraints // 5, range(20)))
@@ -70,6 +88,8 @@ FUNCTIONS = {
         "instance.check(zeros)",
     ),
     "InstanceBuilder": ("votary.InstanceBuilder", BUILDING),
+    "Instance.save, for CP-SAT": (INSTANCE, "instance.save('saved.pb')"),
+    "Instance.save, as FlatZinc": (INSTANCE, "instance.save('saved.fzn')"),
     "features": (f"{INSTANCE}; votary.features", "votary.features(instance)"),
     "read_scenario, CSV": ("votary.read_scenario", TABLES),
     "read_scenario, ASlib": ("votary.read_scenario", "votary.read_scenario('aslib')"),
@@ -92,6 +112,9 @@ FUNCTIONS = {
     "Selector.schedule_many": (f"{SELECTOR}; {SCENARIO}", "selector.schedule_many(scenario)"),
     "Selector.configure": (MODEL, "selector.configure(solver, model)"),
     "Selector.solve": (MODEL, "assert selector.solve(model)"),
+    "solve, a CpModel": (f"{MODEL}votary.solve", "assert votary.solve(model)"),
+    "solve, a CPMpy model of a tenth": (CPMPY, "assert votary.solve(model)"),
+    "solve, with a limit of 0.2 s": ("votary.solve", "votary.solve('one.xml', time_limit=0.2)"),
     "evaluate": (f"{SCENARIO}; votary.evaluate", "votary.evaluate(scenario)"),
     "Report.to_html": (
         f"{SCENARIO}; report = votary.evaluate(scenario); report.to_html('page.html')",
@@ -105,12 +128,26 @@ FUNCTIONS = {
         TABLE + LOSS,
         "votary.BoostedRegressor(Cauchy(), n_estimators=100).fit(X, y)",
     ),
+    "BoostedRegressor.fit, censored": (
+        f"{TABLE}; times = numpy.exp(y).clip(max=5)",
+        "votary.BoostedRegressor('censored', n_estimators=100).fit(X, times, censored=times == 5)",
+    ),
+    "BoostedRegressor.fit, Poisson and monotone": (
+        f"{TABLE}; counts = abs(y).round()",
+        "votary.BoostedRegressor('poisson', n_estimators=100, monotonic_cst=[1] + [0] * 19)"
+        ".fit(X, counts)",
+    ),
+    "BoostedRegressor.fit, 5 of 200 columns filled": (
+        TABLE + SPARSE,
+        "votary.BoostedRegressor(n_estimators=100).fit(X, y)",
+    ),
     "BoostedClassifier.fit": (
         TABLE,
         "votary.BoostedClassifier(n_estimators=100).fit(X, y > 0)",
     ),
     "BoostedRegressor.predict": (BOOSTER, "model.predict(X)"),
     "BoostedRegressor.predict, a row": (f"{BOOSTER}; row = X[:1]", "model.predict(row)"),
+    "BoostedRegressor.contributions, on a tenth": (BOOSTER, "model.contributions(X[::10])"),
     "testing.check_loss": (
         f"{LOSS}votary.testing.check_loss",
         "votary.testing.check_loss(Cauchy())",
@@ -128,6 +165,11 @@ COMMANDS = (
     "select selector.votary one.xml",
     "select selector.votary many",
     "solve selector.votary one.xml --solvers solvers.toml",
+    "solve easy.xml",
+    "solve easy.mzn tenth.dzn",
+    "convert one.xml one.pb",
+    "convert one.xml one.fzn",
+    "tune many --cutoff 1 --budget 5 --out tuned",
     "register selector.votary --solvers solvers.toml --folder registered",
 )
 TIMER = """
@@ -154,6 +196,17 @@ def write_instance(path, constraints, rng):
     builder.save(path)
 
 
+def write_easy_instances(folder, constraints):
+    """Write instances that need no search, so that solving them shows all else that it takes."""
+    builder = votary.InstanceBuilder()
+    x = list(builder.array("x", constraints // 5, range(20)))
+    for i in range(constraints):
+        builder.add(x[i % len(x)] + x[(7 * i + 1) % len(x)] <= 20 + i % 17)
+    builder.save(folder / "easy.xml")
+    (folder / "easy.mzn").write_text(MINIZINC)
+    (folder / "tenth.dzn").write_text(f"m = {max(constraints // 10, 100)};")
+
+
 def write_tables(folder, rows, rng):
     names = list(votary.features(next((folder / "many").iterdir())))
     values = rng.random((rows, len(names)))
@@ -169,6 +222,7 @@ def write_tables(folder, rows, rng):
 def write_inputs(folder, sizes, seed):
     (constraints, instances, rows, files), rng = sizes, np.random.default_rng(seed)
     write_instance(folder / "one.xml", constraints, rng)
+    write_easy_instances(folder, constraints)
     (folder / "many").mkdir()
     for number in range(files):
         write_instance(folder / "many" / f"{'abcde'[number % 5] * 2}-{number}.xml", 100, rng)
@@ -221,7 +275,8 @@ def show(name, cells):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", default="", help="the cases whose name holds this")
+    parser.add_argument("--only", nargs="+", default=[""], help="the cases whose name holds one")
+    parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--write", nargs=2, help=argparse.SUPPRESS)
     options = parser.parse_args()
@@ -230,19 +285,19 @@ def main():
         return write_inputs(Path(folder), SIZES[size], options.seed)
 
     with tempfile.TemporaryDirectory() as scratch:
-        folders = [Path(scratch, size) for size in SIZES]
+        folders = [Path(scratch, size) for size in options.sizes]
         for folder in folders:
             folder.mkdir()
             # In a child, since a process inherits its parent's peak memory.
             script = [Path(__file__).resolve(), f"--seed={options.seed}"]
             spawn(folder, *script, "--write", folder, folder.name)
-        print(f"| call | {' | '.join(SIZES)} |\n|---|---|---|---|")
+        print(f"| call | {' | '.join(options.sizes)} |\n|---|{'---|' * len(folders)}")
         for command in COMMANDS:
-            if options.only in command:
+            if any(word in command for word in options.only):
                 cells = [cell(*spawn(f, "-m", "votary", *command.split())[1:]) for f in folders]
                 show(f"votary {command.split(' --')[0]}", cells)
         for name, (setup, call) in FUNCTIONS.items():
-            if options.only in name:
+            if any(word in name for word in options.only):
                 show(name, [time_function(folder, setup, call) for folder in folders])
     return None
 
