@@ -268,7 +268,11 @@ def test_what_cannot_be_stated_is_refused_by_name(constraint, solver, reason, tm
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("constraint", "least"),
-    [("int_le(3000000000,x)", 3 * 10**9), ("int_lin_eq([1,-100000],[x,y],0)", 10**10)],
+    [
+        ("int_le(3000000000,x)", 3 * 10**9),
+        ("int_lin_eq([1,-100000],[x,y],0)", 10**10),
+        ("int_times(y,y,x)", 10**10),
+    ],
 )
 def test_an_integer_without_bounds_may_pass_32_bits(constraint, least, tmp_path):
     declarations = "var int: x :: output_var;\nvar 100000..200000: y;"
@@ -279,6 +283,17 @@ def test_an_integer_without_bounds_may_pass_32_bits(constraint, least, tmp_path)
     assert (outcome.answer, outcome.objective, outcome.checked) == ("optimal", least, True)
     with pytest.raises(ValueError, match="limit"):
         read_instance(path).save(tmp_path / "b.fzn", solver="gecode")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("solver", ["cpsat", "gecode"])
+def test_an_objective_that_reaches_a_solvers_own_bound_is_not_optimal(solver, tmp_path):
+    (path := tmp_path / "a.fzn").write_text(
+        "var int: x :: output_var;\n"
+        "solve :: int_search([x],input_order,indomain_max,complete) maximize x;\n"
+    )
+    outcome = run_one(installed(solver), path, cutoff=60)
+    assert (outcome.answer, outcome.solved, outcome.bound) == ("satisfiable", False, None)
 
 
 def test_a_decomposition_is_held_to_the_memory_of_the_run(tmp_path):

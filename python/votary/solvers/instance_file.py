@@ -32,12 +32,16 @@ _CACHED_BYTES, _BYTES_PER_PART = 512 << 20, 200
 
 @dataclass(frozen=True, kw_only=True)
 class Review:
-    """What the instance says about an answer: ``fault`` is what is wrong with its solution."""
+    """What the instance says about an answer: ``fault`` is what is wrong with its solution.
+
+    ``is_capped`` if the objective has no bounds, and has reached the one that a solver was given.
+    """
 
     sense: str | None = None
     objective: float | None = None
     checked: bool = False
     fault: str = ""
+    is_capped: bool = False
 
     @classmethod
     def of(cls, instance: Instance, check: Check | None, printed: float | None) -> Review:
@@ -48,7 +52,8 @@ class Review:
             return cls(sense=sense, fault=reason)
         objective = (printed if value is None else value) if sense else None
         checked = verdict == "valid" and not (sense and value is None)
-        return cls(sense=sense, objective=objective, checked=checked)
+        is_capped = objective is not None and _core.is_at_invented_bound(instance.core, objective)
+        return cls(sense=sense, objective=objective, checked=checked, is_capped=is_capped)
 
 
 @dataclass(frozen=True)

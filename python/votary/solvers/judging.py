@@ -42,6 +42,8 @@ def judge(
     seconds = limits.seconds(ending.cpu, ending.asleep, ending.wall)
     trajectory, bound = _progress(said, instance, review, min(seconds, limits.cutoff))
     answer = None if review.fault else said.answer
+    if review.is_capped:
+        answer, bound = "satisfiable", None
     optimising = bool(review.sense) or review.objective is not None
     is_settled = bool(answer) and not (answer == "satisfiable" and optimising)
     # A solver that stops at the gap by itself calls that optimal.

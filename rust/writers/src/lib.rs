@@ -27,6 +27,7 @@ use prost::Message;
 use votary_formats::Instance;
 
 use layout::Layout;
+pub use lower::is_at_invented_bound;
 pub use target::Target;
 
 /// What the written model is for.

@@ -183,6 +183,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(writing::check_written, module)?)?;
     module.add_function(wrap_pyfunction!(writing::write, module)?)?;
     module.add_function(wrap_pyfunction!(writing::n_shown, module)?)?;
+    module.add_function(wrap_pyfunction!(writing::is_at_invented_bound, module)?)?;
     module.add_function(wrap_pyfunction!(writing::restate, module)?)?;
     module.add_function(wrap_pyfunction!(parse_xcsp3, module)?)?;
     module.add_function(wrap_pyfunction!(parse_cpsat, module)?)?;

@@ -39,6 +39,11 @@ pub fn n_shown(py: Python<'_>, instance: &PyInstance) -> usize {
     py.detach(|| votary_writers::n_shown(&instance.0))
 }
 
+#[pyfunction]
+pub fn is_at_invented_bound(instance: &PyInstance, objective: f64) -> bool {
+    votary_writers::is_at_invented_bound(&instance.0, objective)
+}
+
 /// The solution of a written model, as a solver would print it for the instance's own format.
 #[pyfunction]
 pub fn restate(py: Python<'_>, instance: &PyInstance, printed: &str) -> Option<String> {

@@ -29,6 +29,7 @@ use votary_model::{Domain, Expr, Model, Op, VarId};
 
 use self::formula::Formula;
 use self::linear::Linear;
+pub use self::unbounded::is_at_invented_bound;
 use crate::flat::{Automaton, Flat, Function, Literal, Primitive, Test, View};
 use crate::layout::Layout;
 use crate::target::Feature;

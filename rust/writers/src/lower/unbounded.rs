@@ -3,13 +3,17 @@
 use std::sync::Arc;
 
 use votary_formats::Instance;
-use votary_model::{ConstraintId, Domain, Expr};
+use votary_model::{ConstraintId, Domain, Expr, Op};
 
 use super::{Lowering, UNBOUNDED};
+use crate::Target;
 
 /// How many times the largest number in its constraints such a variable may be.
 const HEADROOM: u64 = 16;
-const WIDEST: u64 = 1 << 60;
+/// The bounds to choose from. Narrower ones leave a solver more room for coefficients.
+const WIDER: [i64; 3] = [1 << 40, 1 << 47, 1 << 60];
+/// A value is at a bound if it is within this share of it.
+const NEAR: f64 = 1e-4;
 
 impl Lowering<'_> {
     /// Moves the readers' bounds out of the way, where they might cut off solutions.
@@ -18,7 +22,8 @@ impl Lowering<'_> {
         let touching = model.constraints().filter(|&it| model.scope(it).iter().any(is_unbounded));
         let largest = touching.map(|it| largest_number(instance, it)).max().unwrap_or(0);
         if largest > UNBOUNDED as u64 {
-            self.open = largest.saturating_mul(HEADROOM).min(WIDEST) as i64;
+            let is_enough = |bound: &i64| *bound as u64 / HEADROOM >= largest;
+            self.open = WIDER.into_iter().find(is_enough).unwrap_or(WIDER[2]);
             let domain = Arc::new(Domain::range(-self.open, self.open));
             for var in model.variables().filter(is_unbounded) {
                 self.domains[var.index()] = domain.clone();
@@ -32,7 +37,22 @@ impl Lowering<'_> {
     }
 }
 
-/// The greatest magnitude of a constraint's constants, bounded variables, and sums of those.
+/// Whether an objective that has no bounds has reached one that Votary or a solver gave it.
+///
+/// That a solver finds nothing better then proves nothing.
+pub fn is_at_invented_bound(instance: &Instance, objective: f64) -> bool {
+    let is_near = |bound: i64| (objective.abs() / bound as f64 - 1.0).abs() < NEAR;
+    let mut is_unbounded = false;
+    if Target::ALL.iter().map(|it| it.1.unbounded()).chain(WIDER).any(is_near)
+        && let Some(goal) = instance.model().objective()
+    {
+        let is_open = |part: &Expr| part.as_var().is_some_and(|var| instance.is_unbounded(var));
+        goal.expr.walk(&mut |part| is_unbounded |= is_open(part));
+    }
+    is_unbounded
+}
+
+/// The greatest magnitude of a constraint's constants and bounded variables, their sums and products.
 fn largest_number(instance: &Instance, constraint: ConstraintId) -> u64 {
     let model = instance.model();
     let magnitude = |expr: &Expr| match expr {
@@ -52,6 +72,9 @@ fn largest_number(instance: &Instance, constraint: ConstraintId) -> u64 {
                     factor.unsigned_abs().saturating_mul(magnitude(term))
                 };
                 sum.terms.iter().map(term).fold(sum.constant.unsigned_abs(), u64::saturating_add)
+            }
+            Expr::Call(Op::Mul, factors) => {
+                factors.iter().map(magnitude).fold(1, u64::saturating_mul)
             }
             _ => magnitude(part),
         });
