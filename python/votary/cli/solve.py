@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _say = partial(click.echo, nl=False)
 _note = partial(click.echo, err=True)
+_CPSAT_MODULES = ("votary.solvers.cpsat_process", "ortools.sat.python.cp_model_helper")
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,11 @@ def command(
     """
     from votary.runner.supervision import start_supervisors
 
-    start_supervisors(1, "cpsat")
+    # They get ready while this process imports the rest, and reads the instance.
+    endings = {path.suffix.lower() for path in options["paths"]}
+    start_supervisors(1, "cpsat", () if ".votary" in endings else _CPSAT_MODULES)
+    if endings & {".mzn", ".dzn"}:
+        start_supervisors(1)
     from votary.solving.minizinc_output import ERROR
 
     try:

@@ -10,7 +10,7 @@ import signal
 import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -24,13 +24,13 @@ class Supervisor:
     ``busy`` is true from a request until its last reply.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, preload: Sequence[str] = ()) -> None:
         if sys.platform == "win32":
             raise OSError("running solvers needs Linux or macOS; on Windows, use WSL")
         self.scratch = Path(tempfile.mkdtemp(prefix="votary-"))
         (requests, outgoing), (incoming, replies) = os.pipe(), os.pipe()
         self.channel, self.busy = Channel(incoming, outgoing), False
-        command = python_command("votary.runner.supervisor", str(self.scratch))
+        command = python_command("votary.runner.supervisor", str(self.scratch), *preload)
         pipes = [(os.POSIX_SPAWN_DUP2, requests, 0), (os.POSIX_SPAWN_DUP2, replies, 1)]
         try:
             # In its own process group it outlives a signal to ours, and can clean up. A session
@@ -104,9 +104,9 @@ def _take(pool: str) -> Supervisor:
     return Supervisor()
 
 
-def start_supervisors(count: int, pool: str = "") -> None:
-    """Have supervisors get ready, while the caller does what comes before the first runs."""
-    _idle[pool].extend([Supervisor() for _ in range(count - len(_idle[pool]))])
+def start_supervisors(count: int, pool: str = "", preload: Sequence[str] = ()) -> None:
+    """Have supervisors start and import modules, while the caller prepares the first runs."""
+    _idle[pool].extend([Supervisor(preload) for _ in range(count - len(_idle[pool]))])
 
 
 @atexit.register

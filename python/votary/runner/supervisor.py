@@ -14,6 +14,7 @@ import signal
 import sys
 import time
 from contextlib import suppress
+from importlib import import_module
 
 from votary.runner.process_tree import FATAL_SIGNALS, ProcessTree, adopt_orphans, kill_adopted
 from votary.runner.protocol import Channel, Ending, Groups, Request, Stop, StopRequest
@@ -202,7 +203,7 @@ def _guard(supervisor: int, caller: int) -> None:
 
 
 def main() -> None:
-    """Serve requests until told to end. The one argument is the scratch folder."""
+    """Serve requests until told to end. The arguments are its folder, and modules to import."""
     caller = os.getppid()
     adopt_orphans()
     signal.pthread_sigmask(signal.SIG_SETMASK, [])
@@ -214,6 +215,10 @@ def main() -> None:
             if supervisor := os.fork():
                 _guard(supervisor, caller)
             else:
+                for module in sys.argv[2:]:
+                    # The run that needs it will say what is wrong.
+                    with suppress(Exception):
+                        import_module(module)
                 _serve()
     finally:
         shutil.rmtree(sys.argv[1], ignore_errors=True)
