@@ -64,7 +64,8 @@ def read_aslib(
         raise ValueError(f"{description.name} measures quality, so it takes no cutoff")
     if own is not None and (folder / OBJECTIVES_FILE).exists():
         whole, directions = _with_objectives(runs, folder / OBJECTIVES_FILE)
-        assert whole.objectives is not None and cutoff is not None
+        assert whole.objectives is not None
+        assert cutoff is not None
         went_on = (whole.values > cutoff) & ~np.isnan(whole.objectives)
         if cutoff == own or not went_on.any():
             runs, senses = whole, directions
