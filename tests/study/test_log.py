@@ -77,7 +77,7 @@ def test_a_lower_cutoff_counts_the_objective_of_that_moment(
     assert stored.trajectory == tuple(point for point in points if point[0] <= cutoff)
     with database.reading(out) as connection:
         (fast,) = counting_runs(connection)
-    assert (fast.status, fast.objective, fast[-1]) == (stored.status, objective, stored.trajectory)
+    assert (fast.status, fast.objective) == (stored.status, objective)
 
 
 def test_a_study_read_with_a_lower_cutoff_keeps_the_objectives_of_that_moment(optimisation, out):

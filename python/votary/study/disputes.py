@@ -18,12 +18,13 @@ from votary.study.grid import GRID
 
 # CP-SAT and MIP solvers call a fractional objective optimal when it is this close to their bound.
 _OPTIMALITY_GAP = 1e-4
+# Suspects are sought in the whole log, which is far quicker than in the grid and misses none.
 _CLAIMS = f"""{GRID}, suspects AS (
-    SELECT instance FROM grid
+    SELECT instance FROM runs
     WHERE (answer IS NOT NULL OR checked) AND {{}}
     GROUP BY instance
     HAVING min(answer IS 'unsatisfiable') < max(answer IS 'unsatisfiable')
-        OR (max(answer IS 'optimal') AND min(last_objective) < max(last_objective))
+        OR (max(answer IS 'optimal') AND min(objective) < max(objective))
 )
 SELECT instances.name, sense, configurations.name, answer, last_objective, checked FROM grid
 JOIN instances ON instances.id = instance

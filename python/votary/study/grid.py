@@ -26,7 +26,7 @@ _IS_CUT = f"cutoff > :cutoff AND {_SECONDS} > :cutoff"
 
 # The last run that holds counts, and one made under a looser limit is judged again by today's.
 # A failure that has been retried never comes back. The parameters are the study's settings.
-GRID = f"""
+_GRID = f"""
 WITH grid AS (
     SELECT instance, configuration, seed, number, status, cause, answer, checked, nodes, cpu, wall,
         memory, cores, host, trajectory, {_SECONDS} AS seconds, objective AS last_objective,
@@ -42,24 +42,34 @@ WITH grid AS (
         CASE WHEN NOT ({_IS_CUT}) THEN bound END AS bound,
         objective IS NOT NULL AND trajectory IS NULL AND {_IS_CUT} AS overran
     FROM runs AS run
-    WHERE (SELECT active FROM instances WHERE id = instance)
-        AND (SELECT active FROM configurations WHERE id = configuration)
-        AND seed < :repeats AND {_ALIKE} AND {_HOLDS}
-        AND NOT EXISTS (
+    WHERE {{among}} AND seed < :repeats AND {_ALIKE} AND {_HOLDS}
+        AND ({{has_no_rival}} OR NOT EXISTS (
             SELECT 1 FROM runs
             WHERE instance = run.instance AND configuration = run.configuration
                 AND seed = run.seed AND number > run.number
                 AND {_ALIKE} AND (run.status IN ('crash', 'wrong') OR {_HOLDS})
-        )
+        ))
 )
 """
+# Sets that are made once spare a look-up for each run, but would slow a query about few runs.
+GRID = _GRID.format(
+    among="""instance NOT IN (SELECT id FROM instances WHERE NOT active)
+        AND configuration NOT IN (SELECT id FROM configurations WHERE NOT active)""",
+    has_no_rival="""instance NOT IN (
+        SELECT instance FROM runs GROUP BY instance, configuration, seed HAVING count(*) > 1
+    )""",
+)
+GRID_OF_ONE_INSTANCE = _GRID.format(
+    among="instance = :instance AND (SELECT active FROM configurations WHERE id = configuration)",
+    has_no_rival="0",
+)
 
 
 class CountingRun(NamedTuple):
     """A run of the grid as of a cutoff, before disputes, with the ids of its cell.
 
     ``overran`` marks an objective that may have been found after the cutoff. Only a run from format
-    1 can have one, since it has no trajectory.
+    1 can have one, since it has no trajectory. ``points`` is the whole trajectory, as stored.
     """
 
     instance: int
@@ -69,21 +79,20 @@ class CountingRun(NamedTuple):
     objective: float | None
     nodes: int | None
     overran: bool
-    trajectory: Trajectory
+    points: str | None
 
 
 def counting_runs(
     database: sqlite3.Connection, cutoff: float | None = None
 ) -> Iterator[CountingRun]:
-    """Yield the grid, instance by instance, as of the study's cutoff or a lower one."""
+    """Return the grid, instance by instance, as of the study's cutoff or a lower one."""
     settings = {**stored_settings(database), **({"cutoff": cutoff} if cutoff else {})}
     rows = database.execute(
         f"{GRID} SELECT instance, configuration, verdict, seconds, objective, nodes, overran, "
         "trajectory FROM grid ORDER BY instance",
         settings,
     )
-    for *row, overran, points in rows:
-        yield CountingRun._make([*row, bool(overran), trajectory_until(points, settings["cutoff"])])
+    return map(CountingRun._make, rows)
 
 
 def trajectory_until(stored: str | None, cutoff: float) -> Trajectory:

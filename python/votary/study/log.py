@@ -19,7 +19,7 @@ from votary.solvers.configuration import Configuration
 from votary.solvers.instance_file import InstanceFile
 from votary.solvers.outcome import Outcome
 from votary.study import database, naming
-from votary.study.grid import GRID, trajectory_until
+from votary.study.grid import GRID, GRID_OF_ONE_INSTANCE, trajectory_until
 from votary.study.identities import Identities, still_is
 from votary.study.measuring import Measured
 
@@ -182,8 +182,8 @@ class Log:
 
         def cells() -> Iterator[Cell]:
             query = (
-                f"{GRID} SELECT configuration FROM grid "
-                f"WHERE instance = :instance AND seed = :seed AND {kept}"
+                f"{GRID_OF_ONE_INSTANCE} SELECT configuration FROM grid "
+                f"WHERE seed = :seed AND {kept}"
             )
             for seed in range(self.settings.repeats):
                 for instance in unfinished:

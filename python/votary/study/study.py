@@ -16,20 +16,20 @@ from votary.solvers.outcome import Answer, Status, Trajectory
 from votary.study import database
 from votary.study.database import stored_settings
 from votary.study.disputes import discredited_pairs, find_disputes
-from votary.study.grid import GRID, trajectory_until
+from votary.study.grid import GRID_OF_ONE_INSTANCE, trajectory_until
 from votary.study.summary import Summary, summarise
 
 if TYPE_CHECKING:
     from votary.scenario import Scenario
 
 _PAGE = 100
-_RUNS = f"""{GRID}
+_RUNS = f"""{GRID_OF_ONE_INSTANCE}
 SELECT checked, cores, bound, trajectory, name, seed, verdict, cause, answer, objective, nodes,
     seconds, cpu, wall, memory, host, log
 FROM grid
 CROSS JOIN configurations ON configurations.id = configuration
 CROSS JOIN logs USING (instance, configuration, seed, number)
-WHERE instance = :instance AND coalesce(name = :solver, 1)
+WHERE coalesce(name = :solver, 1)
 ORDER BY name, seed
 """
 

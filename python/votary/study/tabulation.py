@@ -23,7 +23,7 @@ from votary.scenario.table import lowered_cutoff
 from votary.study import database
 from votary.study.database import stored_settings
 from votary.study.disputes import discredited_pairs, find_disputes
-from votary.study.grid import CountingRun, counting_runs, default_configuration
+from votary.study.grid import CountingRun, counting_runs, default_configuration, trajectory_until
 from votary.study.summary import dispute_warnings
 
 _OVERRAN = (
@@ -99,13 +99,12 @@ def _contests(
     }
     for key, group in groupby(counting_runs(connection, cutoff), attrgetter("instance")):
         instance, sense = instances[key]
-        runs = [
-            run._replace(status="wrong", objective=None)
-            if (instance, name_of[run.configuration]) in discredited
-            else run
-            for run in group
-        ]
-        yield _Contest(instance, sense, runs, [name_of[run.configuration] for run in runs])
+        runs = list(group)
+        names = [name_of[run.configuration] for run in runs]
+        for place, name in enumerate(names if discredited else ()):
+            if (instance, name) in discredited:
+                runs[place] = runs[place]._replace(status="wrong", objective=None)
+        yield _Contest(instance, sense, runs, names)
 
 
 def _results(contests: Iterable[_Contest], cutoff: float, folder: Path) -> Runs:
@@ -113,32 +112,36 @@ def _results(contests: Iterable[_Contest], cutoff: float, folder: Path) -> Runs:
     records, objectives, lateness = [], [], []
     undirected, overran = [], []
     for instance, sense, runs, configurations in contests:
-        attempts = [_attempt(run) for run in runs]
+        # A solver that dies in the user's own process takes its solutions with it.
+        found = [run.objective if run.status in ("solved", "timeout") else None for run in runs]
         if any(run.overran for run in runs):
             overran.append(instance)
-            attempts = [attempt._replace(objective=None) for attempt in attempts]
-        if sense is None and any(x.objective is not None and not x.proved for x in attempts):
-            undirected.append(instance)
-        for name, run, attempt in zip(configurations, runs, attempts, strict=True):
-            records.append((instance, name, run.seconds if attempt.proved else None, run.nodes))
-            objectives.append(attempt.objective)
+            found = [None] * len(runs)
+        objectives += found
+        records += [
+            (instance, name, run.seconds if run.status == "solved" else None, run.nodes)
+            for name, run in zip(configurations, runs, strict=True)
+        ]
+        pairs = zip(runs, found, strict=True)
         if sense is None:
             lateness += [np.nan] * len(runs)
+            if any(value is not None and run.status != "solved" for run, value in pairs):
+                undirected.append(instance)
         else:
+            attempts = [_attempt(run, value, cutoff) for run, value in pairs]
             lateness += [scored.lateness for scored in score_runs(attempts, sense, cutoff)]
     if overran:
         _log.warning("%s: only proofs count on %s, as %s", folder, listing(overran), _OVERRAN)
     if undirected:
         message = "%s: only proofs count on %s, as Votary cannot read whether to minimise there"
         _log.warning(message, folder, listing(undirected))
-    found = np.array(objectives, np.float64)
-    return replace(Runs.from_records(records), objectives=found, lateness=np.array(lateness))
+    reached = np.array(objectives, np.float64)
+    return replace(Runs.from_records(records), objectives=reached, lateness=np.array(lateness))
 
 
-def _attempt(run: CountingRun) -> Attempt:
-    # A solver that dies in the user's own process takes its solutions with it.
-    objective = run.objective if run.status in ("solved", "timeout") else None
-    return Attempt(run.status == "solved", run.seconds, objective, run.trajectory)
+def _attempt(run: CountingRun, objective: float | None, cutoff: float) -> Attempt:
+    trajectory = trajectory_until(run.points, cutoff)
+    return Attempt(run.status == "solved", run.seconds, objective, trajectory)
 
 
 def _gaps(contests: Iterable[_Contest]) -> Runs:
