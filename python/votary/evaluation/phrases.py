@@ -83,6 +83,8 @@ def headline(gain: Gain, rival: str, *, proofs: bool, case: str = "instance") ->
         found.append((_is_above(gain.objective, 0), gain.objective.count, text))
     if gain.speed and gain.speed.value > 1:
         text = f"{'proofs' if proofs else 'answers'} {speed_change(gain.speed)[0]} than {rival}"
+        if gain.extra_solved > 0:
+            text += f", and {gain.extra_solved:,} more {'proved' if proofs else 'solved'}"
         found.append((_is_above(gain.speed, 1), gain.speed.count, text))
     if gain.extra_answered > max(gain.extra_solved, 0):
         text = f"a solution on {_more(gain.extra_answered, case)} than {rival}"

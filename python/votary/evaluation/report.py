@@ -179,7 +179,10 @@ class Report:
         """What the plots set against the reference: the verdict's choice, or its best rival."""
         if self.advised is None:
             return self.choice
-        return "pick" if self.default in (None, self.single_best) else "baseline"
+        if self.default not in (None, self.single_best):
+            return "baseline"
+        is_schedule_better = self.scheduled and self.scheduled.closed_gap > self.closed_gap
+        return "scheduled" if is_schedule_better else "pick"
 
     @property
     def advises_a_change(self) -> bool:

@@ -274,7 +274,10 @@ def caveats(report: Report) -> list[str]:
     if report.instances < _FEW_INSTANCES:
         said.append(f"With only {report.instances} instances, every figure is rough.")
     if not report.n_attributes:
-        said.append("There are no attributes, so nothing could be chosen per instance.")
+        said.append(
+            "There are no attributes, so nothing could be chosen per instance. For a table of "
+            "runs, give them with --features."
+        )
     elif report.cutoff is not None and not report.costs_known and report.importances:
         said.append("The time to measure the attributes is not recorded, so it counts as zero.")
     idle = [worth.algorithm for worth in report.algorithms if not worth.best]
