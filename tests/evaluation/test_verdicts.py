@@ -170,7 +170,7 @@ def test_both_sides_are_given_in_the_users_units(sense, change):
     pair = [of_algorithm(scenario, name) for name in ("a0", "a1")]
     assert list(of_runs(*pair, common_sign(scenario.senses), proofs=True)) == [
         ("mean objective", "1,336", "1,203", f"6.7% {change}"),
-        ("typical time to a proof", "20 s", "5 s", "4x sooner"),
+        ("typical time", "20 s", "5 s", "4x sooner"),
         ("mean time", "80.8 s", "65.2 s", "19% less"),
         ("proved, of 5", "1", "2", "1 more"),
         ("with a solution, of 5", "4", "5", "1 more"),

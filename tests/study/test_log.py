@@ -1,5 +1,6 @@
 """The log keeps every run, and the grid picks those that count."""
 
+import math
 import os
 import sqlite3
 import sys
@@ -12,10 +13,11 @@ from runner.fakes import configuration, is_gone, recorded_pids, shell, write_ins
 from votary import read_scenario
 from votary.runner.hosts import Host
 from votary.runner.limits import Limits
+from votary.runner.process import Process
 from votary.solvers import Outcome, instance_file, read_solvers
 from votary.solvers.instance_file import list_files, locate
 from votary.solvers.solvers_file import portfolios
-from votary.study import Study, database, run
+from votary.study import Study, database, measuring, run
 from votary.study.grid import counting_runs
 from votary.study.log import Log, LoggedRun, Settings
 
@@ -199,6 +201,30 @@ def test_an_instance_too_large_to_measure_is_named_and_still_run(instances, out,
     summary = run(instances, {"a": shell("exit 20")}, cutoff=30, out=out, memory=40 << 20).summary()
     assert (summary.done, list(summary.unreadable), summary.damaged) == (4, ["wide.xml"], ())
     assert "wide.xml: measuring it takes more memory" in summary.unreadable["wide.xml"]
+
+
+class StoppedBeforeItsLastLine(Process):
+    def wait(self, abandoned):
+        ending = super().wait(abandoned)
+        printed = ending.summary._replace(stdout=ending.summary.stdout[:-20])
+        return replace(ending, summary=printed, stopped_for="time")
+
+
+def test_an_instance_that_is_slow_to_measure_keeps_its_quick_attributes(
+    instances, out, monkeypatch, caplog
+):
+    def measured():
+        table = run(instances, {"a": shell("exit 10")}, cutoff=5, out=out).scenario()
+        cost = table.feature_costs[0, list(table.feature_groups).index("sac")]
+        return dict(zip(table.feature_names, table.features[0], strict=True)), cost
+
+    with monkeypatch.context() as patch:
+        patch.setattr(measuring, "Process", StoppedBeforeItsLastLine)
+        patch.setattr(measuring, "_BATCH", 1)
+        values, cost = measured()
+    assert (values["variables"], math.isnan(values["edges"]), cost) == (2, True, 5)
+    assert "measuring it takes more than 5 s, so it has only" in caplog.text
+    assert measured()[0]["edges"] == 1
 
 
 @pytest.mark.parametrize("others", [0, 2])

@@ -54,8 +54,7 @@ def of_runs(rival: Replay, ours: Replay, sign: float, *, proofs: bool) -> Iterat
     either = rival.solved | ours.solved
     if gain.speed:
         before, after = (_typical(each.seconds[either]) for each in pair)
-        measure = "typical time to a proof" if proofs else "typical time"
-        yield Row(measure, before, after, phrases.speed_change(gain.speed)[0])
+        yield Row("typical time", before, after, phrases.speed_change(gain.speed)[0])
     if either.mean() >= FEW_PROOFS:
         slow, fast = (float(each.seconds.mean()) for each in pair)
         change = phrases.time_change(1 - fast / slow if slow else 0)

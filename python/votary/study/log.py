@@ -198,7 +198,7 @@ class Log:
     def unmeasured(self, version: int, groups: Collection[str]) -> list[str]:
         """Return the instances that lack attributes of this version, or one of the groups."""
         rows = self._database.execute(
-            "SELECT instance, costs FROM attributes WHERE version = ?", (version,)
+            "SELECT instance, costs FROM attributes WHERE version = ? AND NOT stopped", (version,)
         )
         wanted = set(groups)
         done = {key for key, costs in rows if wanted <= json.loads(costs).keys()}

@@ -13,7 +13,7 @@ from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Any, Literal
 
-from votary.attributes import VERSION, measure
+from votary.attributes import GROUPS, VERSION, measure
 from votary.instances import read_instance
 from votary.runner.limits import Limits
 from votary.runner.process import Process
@@ -21,6 +21,8 @@ from votary.runner.protocol import Ending
 from votary.solvers.instance_file import InstanceFile, reading_limits
 
 _SMALL_FILE, _BATCH = 64 << 10, 16
+# These only count, so they come first, and are kept if the others pass the limits.
+_QUICK_GROUPS = ("size", "kinds", "terms", "alldifferent")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,17 +76,26 @@ def measure_files(
             if "fault" in fields:
                 raise OSError(fields["fault"])
             said[name] |= fields
-            if "values" in fields or "error" in fields:
+            if "error" in fields or fields.get("costs", {}).keys() == GROUPS.keys():
                 found[name] = Measured(**said[name])
         # Only the first has had the limits to itself.
         if (first := next(iter(left))) not in found:
-            error = f"{left[first].files[-1]}: {_reason(ending, limits)}"
-            # A process that dies by itself has nearly always been refused memory.
-            limit: Literal["time", "memory"] = (
-                "time" if ending.stopped_for in ("time", "wall") else "memory"
-            )
-            found[first] = Measured(**said[first], error=error, stopped_for=limit)
+            found[first] = _stopped(Measured(**said[first]), left[first], ending, limits)
     return found
+
+
+def _stopped(so_far: Measured, file: InstanceFile, ending: Ending, limits: Limits) -> Measured:
+    """Return what is known of an instance whose process did not finish it."""
+    reason = f"{file.files[-1]}: {_reason(ending, limits)}"
+    # A process that dies by itself has nearly always been refused memory.
+    timed_out = ending.stopped_for in ("time", "wall")
+    so_far = replace(so_far, stopped_for="time" if timed_out else "memory")
+    if not so_far.values:
+        return replace(so_far, error=reason)
+    # No selector must take the missing groups for free.
+    costs = {**dict.fromkeys(GROUPS, limits.cutoff), **so_far.costs}
+    notice = f"{reason}, so it has only the groups {', '.join(_QUICK_GROUPS)}"
+    return replace(so_far, costs=costs, notices=[*so_far.notices, notice])
 
 
 def _reason(ending: Ending, limits: Limits) -> str:
@@ -124,13 +135,13 @@ def _findings(file: InstanceFile) -> Iterator[dict[str, Any]]:
         instance = read_instance(file.files[0], data=file.files[1:])
         reading = time.perf_counter() - start
         yield {"was_read": True, "sense": None if instance.goal == "satisfy" else instance.goal}
-        values, costs = measure(instance, n_jobs=1)
+        values, costs = dict[str, float](), {"read": reading}
+        for groups in _QUICK_GROUPS, [x for x in GROUPS if x not in (*costs, *_QUICK_GROUPS)]:
+            part = measure(instance, groups=groups, n_jobs=1)
+            values, costs = values | part.values, part.costs | costs
+            # Waiting for a core is no cost of the instance. MiniZinc works outside this thread.
+            busy = min((time.thread_time() - busy_before) / sum(costs.values()), 1)
+            share = 1 if file.format == "minizinc" else busy
+            yield {"values": values, "costs": {name: x * share for name, x in costs.items()}}
     except (ValueError, OSError) as error:
-        yield {"error" if isinstance(error, ValueError) else "fault": str(error)}
-        return
-    costs["read"] = reading
-    # Waiting for a core is no cost of the instance. MiniZinc works outside this thread.
-    if file.format != "minizinc":
-        busy = min((time.thread_time() - busy_before) / sum(costs.values()), 1)
-        costs = {group: seconds * busy for group, seconds in costs.items()}
-    yield {"values": values, "costs": costs}
+        yield {"error" if isinstance(error, ValueError) else "fault": str(error), "values": {}}
