@@ -160,6 +160,8 @@ def test_a_gain_is_the_one_worked_out_by_hand():
     assert (gain.objective.value, gain.objective.count) == (pytest.approx(-0.7 / 4), 4)
     assert (gain.speed.value, gain.speed.count) == (pytest.approx(8), 2)
     assert (gain.extra_solved, gain.extra_answered, gain.wins, gain.losses) == (1, 1, 5, 1)
+    assert not gain.is_sure
+    assert Gain.between(unproved([[100, 90], [50, 46]] * 4), "a1", "a0").is_sure
 
 
 @pytest.mark.parametrize(("sense", "change"), [("minimize", "better"), ("maximize", "worse")])

@@ -1,10 +1,11 @@
 import math
+from itertools import islice
 
 import pytest
 
 import votary
 from tuning.simulation import IDLE, SPACE
-from votary.tuning.lab import FIRST_SEARCH_SEED
+from votary.tuning.lab import FIRST_SEARCH_SEED, Lab
 
 
 def seconds(parameters, name):
@@ -51,6 +52,17 @@ def test_a_run_that_cannot_win_is_capped(world):
     hopeless = [run[-1] for run in world.runs if run[2]["order"] == "bad"]
     assert hopeless
     assert max(hopeless) < 4
+
+
+def test_settings_that_were_never_tested_are_not_called_useless(world, monkeypatch):
+    def only_the_default(self, cells, deadline, complete=Lab.complete):
+        complete(self, islice((x for x in cells if x[1].default), 12), deadline)
+
+    monkeypatch.setattr(Lab, "complete", only_the_default)
+    world.write("a", 12)
+    world.behave = seconds
+    assert world.tune(100).algorithms == ("toy",)
+    assert "the time ran out before the test" in (world.out / "verdict.txt").read_text()
 
 
 def test_if_nothing_is_better_the_answer_is_the_default(world):

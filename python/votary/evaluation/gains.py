@@ -29,6 +29,10 @@ class Mean:
     interval: Interval | None
     count: int
 
+    def is_above(self, level: float) -> bool:
+        """Tell whether the whole interval is."""
+        return self.interval is not None and self.interval[0] > level
+
 
 @dataclass(frozen=True, kw_only=True)
 class Gain:
@@ -55,6 +59,12 @@ class Gain:
     wins: int
     losses: int
     count: int
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether an interval rules out that there is no gain, or several solutions are gained."""
+        means = (self.objective, 0), (self.speed, 1)
+        return self.extra_answered > 1 or any(x and x.is_above(level) for x, level in means)
 
     @classmethod
     def of(cls, ours: Replay, rival: Replay, bootstrap: Bootstrap | None = None) -> Gain:

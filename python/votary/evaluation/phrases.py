@@ -80,12 +80,12 @@ def headline(gain: Gain, rival: str, *, proofs: bool, case: str = "instance") ->
     found = []
     if gain.objective and gain.objective.value > 0:
         text = f"objectives {objective_change(gain.objective)[0]} than {rival}"
-        found.append((_is_above(gain.objective, 0), gain.objective.count, text))
+        found.append((gain.objective.is_above(0), gain.objective.count, text))
     if gain.speed and gain.speed.value > 1:
         text = f"{'proofs' if proofs else 'answers'} {speed_change(gain.speed)[0]} than {rival}"
         if gain.extra_solved > 0:
             text += f", and {gain.extra_solved:,} more {'proved' if proofs else 'solved'}"
-        found.append((_is_above(gain.speed, 1), gain.speed.count, text))
+        found.append((gain.speed.is_above(1), gain.speed.count, text))
     if gain.extra_answered > max(gain.extra_solved, 0):
         text = f"a solution on {_more(gain.extra_answered, case)} than {rival}"
         found.append((gain.extra_answered > 1, 2 * gain.extra_answered, text))
@@ -135,10 +135,6 @@ def aligned(lines: Sequence[Sequence[str]]) -> str:
         "  ".join([label.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]).rstrip()
         for label, *cells in lines
     )
-
-
-def _is_above(mean: Mean, level: float) -> bool:
-    return mean.interval is not None and mean.interval[0] > level
 
 
 def _solved(gain: Gain, proofs: bool, case: str) -> str:

@@ -60,6 +60,7 @@ class Findings:
     pairs: tuple[Pair, ...]
     gain: Gain | None
     has_run_default: bool
+    has_candidates: bool
     dropped: tuple[Dropped, ...]
     progress: Mapping[str, Sequence[tuple[float, float]]]
     limits: Limits
@@ -160,6 +161,7 @@ def conclude(
         pairs=tuple(pairs),
         gain=gain,
         has_run_default=any(lab.full_runs(group.instances, default) for group in groups),
+        has_candidates=bool(champions),
         dropped=tuple(dropped),
         progress={
             group: [(at - started, gain) for race in each for at, gain in race.progress()]

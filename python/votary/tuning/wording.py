@@ -22,11 +22,14 @@ def headline(findings: Findings) -> str:
     """Say what to do, and what it gains."""
     if not findings.has_run_default:
         return "Nothing was tested: the budget is too short."
+    if findings.has_candidates and not findings.gain:
+        return "Keep your default for now: the time ran out before the test."
     if not (findings.members and findings.gain):
         return "Keep your default: nothing was clearly better."
     gain = phrases.headline(findings.gain, "your default", proofs=findings.optimising, case="run")
     what = "the tuned settings" if len(findings.members) == 1 else "the selector"
-    return f"Use {what}: {gain}." if gain else f"Use {what}, though the gain is small."
+    doubt = "" if findings.gain.is_sure else ", though that could be chance"
+    return f"Use {what}: {gain}{doubt}." if gain else f"Use {what}, though the gain is small."
 
 
 def tested(findings: Findings) -> str:
@@ -52,7 +55,10 @@ def reasons(findings: Findings) -> Iterator[str]:
         yield f"It ended before one run of the default had. Give it about {needed} s."
         return
     if gain is None:
-        yield "The search found no change that there was reason and time to test."
+        if findings.has_candidates:
+            yield "The search found settings that look better. Run the same command to test them."
+        else:
+            yield "The search found no change that there was reason to test."
         return
     count = len({pair.instance for pair in findings.pairs})
     by_seeds = [group.is_tested_by_seeds for group in findings.groups]
