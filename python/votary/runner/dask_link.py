@@ -135,7 +135,8 @@ class DaskExecutor(Executor):
 
         if not isinstance(self._scheduler, str):
             return False
-        self._broken.set()
+        with self._lock:
+            self._broken.set()
         self._disconnect()
         _log.warning("the connection to %s broke; trying again", self._scheduler)
         end = time.monotonic() + _LONGEST_OUTAGE
