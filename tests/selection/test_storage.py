@@ -84,7 +84,7 @@ def test_a_description_that_does_not_fit_is_refused(selector, change, tmp_path, 
 @pytest.mark.slow
 def test_the_file_stops_growing_with_the_instances(unseen, tmp_path):
     sizes = []
-    for count in 20_000, 60_000:
+    for count in 70_000, 140_000:
         Selector().fit(toys.bands(count)).save(tmp_path / "model")
         sizes.append((tmp_path / "model").stat().st_size)
         assert toys.accuracy(votary.load(tmp_path / "model"), unseen) == 1

@@ -18,7 +18,7 @@ pub(crate) use self::trees::Ground;
 use self::trees::Trees;
 use crate::Result;
 use crate::matrix::Matrix;
-use crate::memory::{at_rows, remembered};
+use crate::memory::{at_rows, remembered, runs_of};
 use crate::targets::{Targets, ranks, stake};
 
 /// A seat on the panel.
@@ -43,6 +43,7 @@ pub const MEMBERS: [Member; 6] = [
 
 const GROUPING_TREES: usize = 64;
 const RANKING_TREES: usize = 48;
+const LOSS_BITS: u32 = 5;
 
 #[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
 pub(crate) struct Members {
@@ -81,10 +82,9 @@ impl Members {
             join(|| join(boosted, hardness), || join(contrast, ranking));
         let (contrast, process, neighbours, landmarks) = contrast?;
         let (hardness, ranking, boosted) = (hardness?, ranking?, boosted?);
-        let rows = remembered(losses.height());
         Ok(Self {
-            losses: losses.take(&rows),
-            stakes: at_rows(&stakes, &rows),
+            losses: runs_of(&losses, LOSS_BITS),
+            stakes: at_rows(&stakes, &remembered(losses.height())),
             contrast,
             hardness,
             ranking,

@@ -10,10 +10,13 @@ use borsh::{BorshDeserialize, BorshSerialize};
 
 use self::cases::Cases;
 use crate::matrix::Matrix;
-use crate::memory::remembered;
+use crate::memory::{remembered, runs_of};
 
 /// The score of an unsolved instance.
 const TIMEOUT: f32 = 10.0;
+
+/// Slices are cut to the run times, which so keep more bits than losses do.
+const TIME_BITS: u32 = 8;
 
 /// An instance is taken to stay unproved if this share of those like it did.
 const OFTEN_UNPROVED: f32 = 0.1;
@@ -63,7 +66,7 @@ impl Scheduler {
         let presolve = presolve::choose(&runtimes, timing.unaided);
         let rows = remembered(runtimes.height());
         let measuring = rows.iter().map(|&row| timing.measuring[row] as f32).collect();
-        Self { runtimes: runtimes.take(&rows), measuring, presolve }
+        Self { runtimes: runs_of(&runtimes, TIME_BITS), measuring, presolve }
     }
 
     /// The time that the presolver leaves.
