@@ -30,6 +30,8 @@ def write_csv(scenario: Scenario, folder: str | os.PathLike[str]) -> None:
     else:
         cutoff = Labels([repr(float(scenario.cutoff))], np.zeros_like(status.codes))
         runs |= {"runtime": scenario.runtimes.ravel(), "status": status, "cutoff": cutoff}
+    if scenario.nodes is not None:
+        runs["nodes"] = scenario.nodes.ravel()
     if fields := objective_fields(scenario):
         # Beside an objective, only "optimal" at the very cutoff is a proof.
         proved = scenario.solved & ~np.isnan(scenario.signed_objectives)
@@ -39,8 +41,6 @@ def write_csv(scenario: Scenario, folder: str | os.PathLike[str]) -> None:
         runs["default_algorithm"] = Labels(_cells([scenario.default]), np.zeros_like(status.codes))
     if scenario.cores is not None:
         runs["cores"] = Labels([str(scenario.cores)], np.zeros_like(status.codes))
-    if scenario.nodes is not None:
-        runs["nodes"] = scenario.nodes.ravel()
     _write(root / "runs.csv", runs, list(runs.values()))
 
     facts: dict[str, Field] = {}

@@ -43,6 +43,8 @@ def read_runs(table: Table) -> dict[str, Any]:
     if cutoff and objectives is not None:
         # Of a run that went on well past the cutoff, the objective at the cutoff is not known.
         overran = np.isfinite(values) & (values > 1.1 * cutoff + 2)
+        if lost := np.count_nonzero(overran & ~np.isnan(objectives)):
+            table.remarks["late"] = f"left out the objectives of runs past the cutoff ({lost:,})"
         objectives[overran | (outcomes == known.FAILED)] = np.nan
         facts["senses"] = senses = read_senses(table, outcomes, objectives, cutoff)
         objectives[table.instances.rows_with(name for name in senses if not senses[name])] = np.nan
