@@ -1,5 +1,7 @@
 //! A borrowed table of numbers.
 
+use crate::simd::prefetch;
+
 /// The element types of a [`Table`]: `f32`, `f64` and `u8`.
 pub trait Value: sealed::Sealed + bytemuck::Pod + Into<f64> + Send + Sync {}
 
@@ -45,10 +47,19 @@ impl<'a, T: Value> Table<'a, T> {
 
     /// Fills `out` with a column's values from `first_row` on.
     #[inline(always)]
-    pub(crate) fn read_column(&self, first_row: usize, column: usize, out: &mut [f64]) {
-        let values = &self.values[first_row * self.row_step + column * self.column_step..];
-        let pairs = out.iter_mut().enumerate();
-        pairs.for_each(|(row, out)| *out = values[row * self.row_step].into());
+    pub(crate) fn read_column(&self, first_row: usize, column: usize, out: &mut [T]) {
+        if self.row_step == 1 {
+            let values = &self.values[first_row + column * self.column_step..];
+            return out.copy_from_slice(&values[..out.len()]);
+        }
+        assert!(column < self.row_step);
+        let rows = &self.values[first_row * self.row_step..][..out.len() * self.row_step];
+        // Each column asks for its share of the rows that come next.
+        let next = rows.as_ptr_range().end.wrapping_add(column * out.len());
+        (0..out.len()).step_by(64 / size_of::<T>()).for_each(|at| prefetch(next.wrapping_add(at)));
+        out.iter_mut()
+            .zip(rows.chunks_exact(self.row_step))
+            .for_each(|(out, it)| *out = it[column]);
     }
 
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! Where the bins of one column begin and end.
 
-use crate::weighted::{key, value};
+use super::sort::sorted;
 
 /// The bin of a missing value.
 pub(crate) const MISSING: u8 = 255;
@@ -27,16 +27,22 @@ impl Bins {
         let count =
             |run: &[f64]| run.len() + if run[0] == 0.0 { n_zeros.saturating_sub(1) } else { 0 };
         let values = sorted(values);
-        let runs = Vec::from_iter(values.chunk_by(|a, b| a == b).map(|run| (run[0], count(run))));
+        let runs = || values.chunk_by(|a, b| a == b).map(|run| (run[0], count(run)));
 
         // A value that fills a bin alone must not use up the share of the others.
         let is_heavy = |count: usize| count * max_bins >= n_values;
-        let light = || runs.iter().map(|run| run.1).filter(|&count| !is_heavy(count));
-        let mut light_rows: usize = light().sum();
-        let mut heavy_runs = runs.len() - light().count();
+        let (mut runs_left, mut heavy_runs, mut light_rows) = (0, 0, n_values);
+        for (_, count) in runs() {
+            runs_left += 1;
+            if is_heavy(count) {
+                (heavy_runs, light_rows) = (heavy_runs + 1, light_rows - count);
+            }
+        }
         let (mut edges, mut in_bin) = (Vec::new(), 0);
-        for (index, pair) in runs.windows(2).enumerate() {
-            let ((value, count), (next, next_count)) = (pair[0], pair[1]);
+        let mut later = runs();
+        let mut last = later.next().unwrap_or_default();
+        for (next, next_count) in later {
+            let (value, count) = std::mem::replace(&mut last, (next, next_count));
             let bins_left = max_bins - edges.len();
             if is_heavy(count) {
                 heavy_runs -= 1;
@@ -45,7 +51,8 @@ impl Bins {
             }
             let light_bins = bins_left.saturating_sub(heavy_runs).max(1);
             let is_full = (2 * in_bin + next_count) * light_bins > 2 * light_rows;
-            let has_room = runs.len() - index <= bins_left;
+            let has_room = runs_left <= bins_left;
+            runs_left -= 1;
             if bins_left > 1 && (is_full || has_room || is_heavy(count) || is_heavy(next_count)) {
                 edges.push(between(value, next));
                 light_rows -= std::mem::take(&mut in_bin);
@@ -73,13 +80,6 @@ impl Bins {
             Self::Categories => MISSING,
         }
     }
-}
-
-/// Sorts as integers, which is twice as fast as comparing floats.
-fn sorted(values: Vec<f64>) -> Vec<f64> {
-    let mut keys: Vec<i64> = values.into_iter().map(key).collect();
-    keys.sort_unstable();
-    keys.into_iter().map(value).collect()
 }
 
 /// An edge that is at least `low` and below `high`, also for neighbours and infinities.

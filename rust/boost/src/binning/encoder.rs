@@ -56,13 +56,14 @@ impl Encoder {
         column: usize,
         bins: &mut [u8],
     ) {
-        let mut values = [0.0; TILE_ROWS];
+        let mut values = [T::zeroed(); TILE_ROWS];
         table.read_column(first_row, column, &mut values[..bins.len()]);
         match &self.grids[column] {
             Some(grid) => bins.copy_from_slice(&vectorised!(grid.bins(&values))[..bins.len()]),
-            None => {
-                bins.iter_mut().zip(values).for_each(|(bin, it)| *bin = Bins::Categories.bin(it))
-            }
+            None => bins
+                .iter_mut()
+                .zip(values)
+                .for_each(|(bin, it)| *bin = Bins::Categories.bin(it.into())),
         }
     }
 }
@@ -97,6 +98,11 @@ mod tests {
         bins[20] = Bins::Categories;
         for (column, shape) in [(1, f64::abs as fn(f64) -> f64), (2, f64::exp), (3, f64::fract)] {
             let shaped = values.iter().map(|&value| shape(value)).filter(|it| it.abs() < 1e9);
+            bins[column] = Bins::from_values(shaped.collect(), 255);
+        }
+        for (column, scale) in [(4, 1e-45), (5, 1e45), (6, 0.0)] {
+            let shaped =
+                values.iter().map(|value| value.fract() * scale + 0.25 * f64::from(column == 6));
             bins[column] = Bins::from_values(shaped.collect(), 255);
         }
         let singles: Vec<f32> = values.iter().map(|&value| value as f32).collect();

@@ -5,6 +5,7 @@ mod avx512;
 mod edges;
 mod encoder;
 mod grid;
+mod sort;
 mod sparse;
 
 use rayon::prelude::*;
@@ -14,10 +15,17 @@ pub(crate) use self::encoder::Encoder;
 pub use self::sparse::Sparse;
 use crate::error::require;
 use crate::random::Random;
+use crate::simd::prefetch;
 use crate::{Progress, Result, Table, Value};
 
 /// The edges come from at most this many rows.
 const SAMPLED_ROWS: usize = 1 << 17;
+
+/// The most columns whose samples are drawn in one pass.
+const MOST_ABREAST: usize = 8;
+
+/// How many sampled rows ahead the values are fetched.
+const ROWS_AHEAD: usize = 32;
 
 /// The rows that one task encodes.
 const TASK_ROWS: usize = 1 << 13;
@@ -129,17 +137,28 @@ fn find_bins<T: Value>(
     rows: &[usize],
     progress: &Progress,
 ) -> Result<Vec<Bins>> {
-    let bins_of = |column| {
-        progress.check()?;
-        if binning.categorical.contains(&column) {
-            return Ok(Bins::Categories);
+    // Neighbouring columns of a row share a cache line, so they are read together.
+    let abreast = (table.n_columns / (4 * rayon::current_num_threads())).clamp(1, MOST_ABREAST);
+    let bins_from = |first: usize| {
+        let columns = first..table.n_columns.min(first + abreast);
+        let mut samples = Vec::from_iter(columns.clone().map(|_| vec![0.0; rows.len()]));
+        for (place, &row) in rows.iter().enumerate() {
+            if let Some(&later) = rows.get(place + ROWS_AHEAD) {
+                prefetch(&table.values[later * table.row_step + first * table.column_step]);
+            }
+            let pairs = samples.iter_mut().zip(columns.clone());
+            pairs.for_each(|(sample, column)| sample[place] = table.get(row, column));
         }
-        let values = rows.iter().map(|&row| table.get(row, column));
-        Ok(Bins::from_values(values.collect(), binning.max_bins))
+        let bins_of = |(column, sample)| match binning.categorical.contains(&column) {
+            true => Bins::Categories,
+            false => Bins::from_values(sample, binning.max_bins),
+        };
+        progress.check().map(|()| Vec::from_iter(columns.zip(samples).map(bins_of)))
     };
-    let columns = (0..table.n_columns).into_par_iter();
-    let per_task = TASK_ROWS.div_ceil(rows.len().max(1));
-    columns.with_min_len(per_task).with_max_len(per_task).map(bins_of).collect()
+    let firsts = (0..table.n_columns).into_par_iter().step_by(abreast);
+    let per_task = TASK_ROWS.div_ceil(abreast * rows.len().max(1));
+    let bins = firsts.with_min_len(per_task).with_max_len(per_task).map(bins_from);
+    Ok(bins.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 
 fn encode_columns<T: Value>(
