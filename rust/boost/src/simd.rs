@@ -4,6 +4,20 @@ pub(crate) use votary_simd::dispatch;
 #[cfg(target_arch = "x86_64")]
 pub(crate) use votary_simd::{Level, level};
 
+/// Runs `kernel` with the instructions that [`Level::Avx2`] stands for.
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2")]
+pub(crate) fn with_avx2(kernel: impl FnOnce()) {
+    kernel()
+}
+
+/// The same for [`Level::Avx512`].
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx512f")]
+pub(crate) fn with_avx512(kernel: impl FnOnce()) {
+    kernel()
+}
+
 /// Evaluates an expression compiled for the best instruction set.
 ///
 /// Only inlined code gains, so the functions that it calls are `#[inline(always)]`.

@@ -87,24 +87,35 @@ impl Trees {
         Ok(PyArray1::from_vec(table.py(), shares?))
     }
 
+    /// The scores of more than two classes are overwritten.
     #[staticmethod]
     fn probabilities<'py>(
-        scores: PyReadonlyArray2<'py, f64>,
+        scores: Bound<'py, PyArray2<f64>>,
         threads: Option<usize>,
     ) -> PyResult<Bound<'py, PyArray2<f64>>> {
         const TASK_ROWS: usize = 4096;
         let (py, n_rows, width) = (scores.py(), scores.shape()[0], scores.shape()[1]);
-        let result = PyArray2::zeros(py, [n_rows, width.max(2)], false);
+        let mut writer = scores.try_readwrite()?;
+        let values = writer.as_slice_mut()?;
+        if width > 1 {
+            let convert = |scores: &mut [f64]| loss::into_probabilities(scores, width);
+            match n_rows {
+                ..=TASK_ROWS => convert(values),
+                _ => pool::run(py, threads, || {
+                    values.par_chunks_mut(TASK_ROWS * width).for_each(convert)
+                })?,
+            }
+            return Ok(scores.clone());
+        }
+        let result = PyArray2::zeros(py, [n_rows, 2], false);
         let mut writer = result.readwrite();
-        let (scores, outputs) = (scores.as_slice()?, writer.as_slice_mut()?);
-        if n_rows <= TASK_ROWS {
-            loss::probabilities(scores, width, outputs);
-        } else {
-            let tasks = scores.par_chunks(TASK_ROWS * width);
-            let tasks = tasks.zip(outputs.par_chunks_mut(TASK_ROWS * width.max(2)));
-            pool::run(py, threads, || {
-                tasks.for_each(|(s, out)| loss::probabilities(s, width, out))
-            })?;
+        let pairs = writer.as_slice_mut()?;
+        match n_rows {
+            ..=TASK_ROWS => loss::two_probabilities(values, pairs),
+            _ => pool::run(py, threads, || {
+                let tasks = values.par_chunks(TASK_ROWS).zip(pairs.par_chunks_mut(2 * TASK_ROWS));
+                tasks.for_each(|(scores, pairs)| loss::two_probabilities(scores, pairs))
+            })?,
         }
         Ok(result.clone())
     }

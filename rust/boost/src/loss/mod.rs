@@ -21,7 +21,7 @@ pub use self::gamma::Gamma;
 pub use self::huber::Huber;
 pub use self::log_loss::LogLoss;
 pub use self::poisson::Poisson;
-pub use self::probabilities::probabilities;
+pub use self::probabilities::{into_probabilities, two_probabilities};
 pub use self::quantile::Quantile;
 pub use self::search::{LeafRows, best_steps};
 pub use self::softmax::Softmax;

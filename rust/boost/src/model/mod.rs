@@ -1,11 +1,15 @@
 //! A fitted sum of trees.
 
 #[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
 mod avx512;
 mod batch;
+mod bits;
 mod bytes;
-mod pieces;
+mod questions;
 mod sets;
+mod sliced;
 mod walk;
 
 use std::sync::OnceLock;
@@ -22,7 +26,7 @@ use crate::{Table, Value};
 const STACK_COLUMNS: usize = 1024;
 
 /// Fewer rows than this are faster one by one than as a block.
-const FEW_ROWS: usize = 12;
+const FEW_ROWS: usize = 16;
 
 /// What the leaves of a model hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -204,8 +208,11 @@ impl Model {
     /// Turns sums of leaf values into predictions.
     fn finish(&self, outputs: &mut [f64]) {
         let Parts { baseline, scale, .. } = &self.parts;
-        for (output, baseline) in outputs.iter_mut().zip(baseline.iter().cycle()) {
-            *output = baseline + scale * *output;
+        match baseline[..] {
+            [baseline] => outputs.iter_mut().for_each(|sum| *sum = baseline + scale * *sum),
+            _ => outputs.chunks_exact_mut(baseline.len()).for_each(|row| {
+                row.iter_mut().zip(baseline).for_each(|(sum, first)| *sum = first + scale * *sum);
+            }),
         }
     }
 

@@ -84,6 +84,21 @@ proptest! {
 }
 
 #[test]
+fn a_batch_follows_lopsided_and_full_trees_as_single_rows_do() {
+    let problem = Problem::new(1, 4000, 5, 1);
+    for (max_depth, max_leaves) in [(None, Some(9)), (None, Some(256)), (Some(8), None)] {
+        let settings = Boosting { n_rounds: 11, max_depth, max_leaves, ..one_tree(1, 1) };
+        let settings = Boosting { learning_rate: 0.2, ..settings };
+        let model = settings.fit(problem.sample(), &mut SquaredError).unwrap();
+        for (row, in_batch) in problem.x.chunks(5).zip(model.predict(problem.table())) {
+            let mut alone = [0.0];
+            model.predict_row(row, &mut alone);
+            assert_eq!(alone, [in_batch]);
+        }
+    }
+}
+
+#[test]
 fn a_batch_follows_sets_of_categories_as_single_rows_do() {
     let mut problem = Problem::new(0, 3000, 3, 1);
     for (row, code) in problem.x.iter_mut().step_by(3).enumerate() {
