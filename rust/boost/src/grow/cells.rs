@@ -47,13 +47,24 @@ impl Sizes {
     pub fn plus(self, other: Self) -> Self {
         Self { gradient: self.gradient + other.gradient, hessian: self.hessian + other.hessian }
     }
+
+    /// Bounds that the next round's sizes will most likely keep to.
+    pub fn with_room(self) -> Self {
+        Self { gradient: 1.5 * self.gradient, hessian: 1.5 * self.hessian }
+    }
+
+    /// Whether these are bounds on `sizes` that waste few bits.
+    pub fn suit(self, sizes: Self) -> bool {
+        let suits = |bound: f64, size: f64| size <= bound && bound <= 2.0 * size;
+        suits(self.gradient, sizes.gradient) && suits(self.hessian, sizes.hessian)
+    }
 }
 
 /// What the integers of one tree stand for.
 #[derive(Clone, Copy)]
 pub(crate) struct Units {
     pub words: usize,
-    count_bits: u32,
+    pub(super) count_bits: u32,
     pub gradient: f64,
     pub hessian: f64,
 }
@@ -68,6 +79,17 @@ impl Units {
         let gradient = unit(sizes.gradient, SUM_BITS.min(62 - count_bits));
         let hessian = power_of_two_near(unit(sizes.hessian, SUM_BITS - 1));
         Ok(Self { words, count_bits, gradient, hessian: if words == 1 { 1.0 } else { hessian } })
+    }
+
+    fn write<const W: usize>(self, gradients: &[f64], hessians: &[f64], cells: &mut [i64]) {
+        let (per_gradient, per_hessian) = (1.0 / self.gradient, 1.0 / self.hessian);
+        let pairs = cells.as_chunks_mut::<W>().0.iter_mut().zip(gradients.iter().zip(hessians));
+        let count_bits = self.count_bits;
+        vectorised!(for (cell, (gradient, hessian)) in pairs {
+            let gradient = (to_integer(gradient * per_gradient) << count_bits) + 1;
+            let hessian = to_integer(hessian * per_hessian);
+            cell.copy_from_slice(&[gradient, hessian, hessian.wrapping_abs()][..W]);
+        });
     }
 
     /// A cell's count, gradient, hessian and size of hessian, each in its unit.
@@ -111,13 +133,23 @@ pub(super) struct Derivatives<'a> {
 }
 
 impl Derivatives<'_> {
-    pub fn sizes(&self, rows: Range<usize>) -> Result<Sizes> {
-        let (mut sizes, mut fault) = (Sizes::default(), None);
+    /// Returns the sizes of the rows' derivatives, and writes their cells if there are `units`.
+    pub fn write(
+        &self,
+        rows: Range<usize>,
+        units: Option<Units>,
+        cells: &mut [i64],
+    ) -> Result<Sizes> {
+        let (start, mut sizes, mut fault) = (rows.start, Sizes::default(), None);
         let has_hessians = self.loss.has_curvature() || self.state.weights.is_some();
         self.for_tiles(rows, |first, gradients, hessians| {
             let size = |all| vectorised!(sum_in_lanes(all, all, |value, _| value.abs()));
             let hessian = if has_hessians { size(hessians) } else { 0.0 };
             sizes = sizes.plus(Sizes { gradient: size(gradients), hessian });
+            if let Some(units) = units {
+                let cells = &mut cells[(first - start) * units.words..];
+                with_words!(units.words, units.write(gradients, hessians, cells));
+            }
             if !(sizes.gradient + sizes.hessian).is_finite() && fault.is_none() {
                 let checked = require_finite(gradients, "gradient", 1);
                 if let Err(Error::NotFinite { what, row }) =
@@ -128,20 +160,6 @@ impl Derivatives<'_> {
             }
         });
         fault.map_or(Ok(sizes), Err)
-    }
-
-    /// Works the derivatives out again, which is faster than storing them, and writes the cells.
-    pub fn write<const W: usize>(&self, rows: Range<usize>, units: Units, cells: &mut [i64]) {
-        let (start, cells) = (rows.start, cells.as_chunks_mut::<W>().0);
-        let (per_gradient, per_hessian) = (1.0 / units.gradient, 1.0 / units.hessian);
-        self.for_tiles(rows, |first, gradients, hessians| {
-            let pairs = cells[first - start..].iter_mut().zip(gradients.iter().zip(hessians));
-            vectorised!(for (cell, (gradient, hessian)) in pairs {
-                let gradient = (to_integer(gradient * per_gradient) << units.count_bits) + 1;
-                let hessian = to_integer(hessian * per_hessian);
-                cell.copy_from_slice(&[gradient, hessian, hessian.wrapping_abs()][..W]);
-            });
-        });
     }
 
     fn for_tiles(&self, rows: Range<usize>, mut visit: impl FnMut(usize, &[f64], &[f64])) {

@@ -21,7 +21,7 @@ pub struct Leaves<'a> {
 
 impl<'a> Leaves<'a> {
     pub(crate) fn new(
-        Shards { data, shards, words }: &'a mut Shards,
+        Shards { data, shards, words, .. }: &'a mut Shards,
         splits: &'a [Split],
         state: State<'a>,
         output: usize,

@@ -4,6 +4,8 @@
 //! its own rows to the daughters, and every group builds and searches its own histograms, so no
 //! loop over the rows is serial. Histograms hold integers, whose sums do not depend on order.
 
+#[cfg(target_arch = "x86_64")]
+mod avx2;
 mod categories;
 mod cells;
 mod group;
@@ -14,6 +16,8 @@ mod partition;
 mod search;
 mod shard;
 mod sharpen;
+#[cfg(target_arch = "x86_64")]
+mod sides;
 mod symmetric;
 mod view;
 

@@ -1,9 +1,10 @@
 //! The best split of a leaf within one group of columns, from cumulative sums.
 
 use std::array::from_fn;
+use std::ops::Range;
 
 use super::categories;
-use super::cells::{Sums, Units, padded, plus};
+use super::cells::{Sums, Units, minus, padded, plus};
 use super::histogram::{Histogram, LANES};
 use super::view::Lane;
 use crate::binning::MISSING;
@@ -12,6 +13,18 @@ use crate::tree::Rule;
 
 /// A later split must beat an earlier one by this factor, so that rounding decides no tie.
 pub(super) const MARGIN: f64 = 1.0 + 1e-10;
+
+/// The lines that are skipped at a time at the ends of a histogram.
+const STRIDE: usize = 8;
+
+/// The bins as floats; loading one is cheaper than converting it.
+pub(super) static CUTS: [f64; 256] = {
+    let (mut cuts, mut bin) = ([0.0; 256], 0);
+    while bin < cuts.len() {
+        (cuts[bin], bin) = (bin as f64, bin + 1);
+    }
+    cuts
+};
 
 /// What a split must satisfy and how it is scored, in the units of the cells.
 #[derive(Clone, Copy)]
@@ -48,11 +61,11 @@ impl Criteria {
     #[inline(always)]
     pub fn score<const W: usize>(&self, left: [f64; 4], total: [f64; 4]) -> f64 {
         let right: [f64; 4] = from_fn(|index| total[index] - left[index]);
-        let is_allowed = |[count, _, hessian, size]: [f64; 4]| {
-            (count >= self.min_rows)
-                & (W < 2 || hessian >= self.min_hessian)
-                & (W < 3 || hessian >= self.min_net_share * size)
-        };
+        let leaves_both = |at: usize, least| (left[at] >= least) & (left[at] <= total[at] - least);
+        let is_net = |side: [f64; 4]| side[2] >= self.min_net_share * side[3];
+        let is_allowed = leaves_both(0, self.min_rows)
+            & (W < 2 || leaves_both(2, self.min_hessian))
+            & (W < 3 || is_net(left) & is_net(right));
         let score = if W < 3 {
             let (on_left, on_right) = (left[2] + self.l2, right[2] + self.l2);
             (left[1] * left[1] * on_right + right[1] * right[1] * on_left) / (on_left * on_right)
@@ -63,7 +76,7 @@ impl Criteria {
             let gain = excess * excess * (on_left + on_right) / (on_left * on_right);
             self.unsplit(total) + gain - self.hurdle
         };
-        if is_allowed(left) & is_allowed(right) { score } else { 0.0 }
+        if is_allowed { score } else { 0.0 }
     }
 }
 
@@ -89,10 +102,10 @@ pub(super) fn best_split<const W: usize>(
     lanes: &[Lane],
     is_tried: impl Fn(usize) -> bool,
     (max_cuts, phase): (usize, usize),
-    total: Sums,
+    sums: Sums,
     criteria: &Criteria,
 ) -> Option<Candidate> {
-    let total = criteria.units.read(&total[..W]);
+    let total = criteria.units.read(&sums[..W]);
     let is_numeric = |lane: usize| is_tried(lane) && !lanes[lane].is_categorical;
     let numeric = || (0..lanes.len()).filter(|&lane| is_numeric(lane));
     let lines = &histogram.0[..numeric().map(|lane| lanes[lane].n_bins).max().unwrap_or(0)];
@@ -108,13 +121,21 @@ pub(super) fn best_split<const W: usize>(
         if missing_left && numeric().all(|lane| missing[lane][0] == 0) {
             break;
         }
-        let start = if missing_left { *missing } else { [[0; W]; LANES] };
-        let (scores, cuts) = match trends == [0.0; LANES] {
+        let none = [[0; W]; LANES];
+        let (start, beyond) = if missing_left { (*missing, none) } else { (none, *missing) };
+        let open = vectorised!(open_cuts(lines, start, beyond, *criteria));
+        let is_limited = trends != [0.0; LANES] || lanes.iter().any(|lane| spacing(lane) > 1);
+        let (scores, cuts) = match is_limited {
             true => {
-                vectorised!(scan::<W, false>(lines, start, total, *criteria, trends, masks, phase))
+                vectorised!(scan::<W, true>(lines, open, total, *criteria, trends, masks, phase))
             }
+            // SAFETY: the level says that the CPU has the feature.
+            #[cfg(target_arch = "x86_64")]
+            false if W < 3 && crate::simd::level() == crate::simd::Level::Avx2 => unsafe {
+                super::avx2::scan(lines, open, lanes.len(), total, criteria)
+            },
             false => {
-                vectorised!(scan::<W, true>(lines, start, total, *criteria, trends, masks, phase))
+                vectorised!(scan::<W, false>(lines, open, total, *criteria, trends, masks, phase))
             }
         };
         for lane in numeric() {
@@ -125,7 +146,11 @@ pub(super) fn best_split<const W: usize>(
     }
     let numeric = best.map(|(lane, cut, missing_left)| {
         let cell = |bin: usize| padded(&histogram.0[bin][lane]);
-        let left = (0..=cut).map(cell).fold([0; 3], plus);
+        // Summed from the nearer end.
+        let left = match 2 * cut < lines.len() {
+            true => (0..=cut).map(cell).fold([0; 3], plus),
+            false => (cut + 1..lines.len()).chain([MISSING.into()]).map(cell).fold(sums, minus),
+        };
         let left = if missing_left { plus(left, cell(MISSING.into())) } else { left };
         // Cut in the middle of the empty bins, which is fairest to values not yet seen.
         let next = (cut + 1..lines.len()).find(|&bin| cell(bin)[0] != 0);
@@ -145,13 +170,57 @@ pub(super) fn best_split<const W: usize>(
     numeric.into_iter().chain(categorical.flatten()).reduce(Candidate::or_better)
 }
 
-/// For each lane, the best score and the last bin on its left.
-///
-/// A lane tries the last bin, and those that agree with `phase` in the bits of its mask.
+/// The sums before a range of cuts, and that range.
+pub(super) type Open<const W: usize> = ([[i64; W]; LANES], Range<usize>);
+
+/// The cuts that may leave enough rows on both sides in some lane; in a small leaf they are few.
 #[inline(always)]
-fn scan<const W: usize, const HAS_TRENDS: bool>(
+fn open_cuts<const W: usize>(
     lines: &[[[i64; W]; LANES]],
     start: [[i64; W]; LANES],
+    beyond: [[i64; W]; LANES],
+    criteria: Criteria,
+) -> Open<W> {
+    let (left, skipped) = too_few(start, lines.as_chunks().0.iter(), criteria);
+    let (_, spared) = too_few(beyond, lines[skipped..].as_rchunks().1.iter().rev(), criteria);
+    (left, skipped..lines.len() - spared)
+}
+
+/// Adds strides of lines for as long as no lane has enough rows for a leaf, and counts the lines.
+#[inline(always)]
+fn too_few<'a, const W: usize>(
+    mut sums: [[i64; W]; LANES],
+    strides: impl Iterator<Item = &'a [[[i64; W]; LANES]; STRIDE]>,
+    criteria: Criteria,
+) -> ([[i64; W]; LANES], usize) {
+    let (least, mut count) = (criteria.min_rows as usize, 0);
+    for stride in strides {
+        let mut next = sums;
+        for line in stride {
+            for (sum, word) in next.as_flattened_mut().iter_mut().zip(line.as_flattened()) {
+                *sum = sum.wrapping_add(*word);
+            }
+        }
+        let mut has_enough = false;
+        for cell in &next {
+            has_enough |= criteria.units.count(padded(cell)) >= least;
+        }
+        if has_enough {
+            break;
+        }
+        (sums, count) = (next, count + STRIDE);
+    }
+    (sums, count)
+}
+
+/// For each lane, the best score and the last bin on its left.
+///
+/// If limited, a lane keeps to its trend, and tries only the last bin and those that agree with
+/// `phase` in the bits of its mask.
+#[inline(always)]
+fn scan<const W: usize, const IS_LIMITED: bool>(
+    lines: &[[[i64; W]; LANES]],
+    (start, open): Open<W>,
     total: [f64; 4],
     criteria: Criteria,
     trends: [f64; LANES],
@@ -162,25 +231,25 @@ fn scan<const W: usize, const HAS_TRENDS: bool>(
     let (mut to_beat, mut cuts) = ([0.0; LANES], [0.0; LANES]);
     let shared_mask = masks.into_iter().fold(usize::MAX, |shared, mask| shared & mask);
     let mask_bits = masks.map(|mask| f64::from(mask.count_ones()));
-    for (bin, line) in lines.iter().enumerate() {
+    for (bin, line) in open.clone().zip(&lines[open]) {
         for lane in 0..LANES {
             for word in 0..W {
                 left[word][lane] = left[word][lane].wrapping_add(line[lane][word]);
             }
         }
         let mismatch = if bin + 1 == lines.len() { 0 } else { bin ^ phase };
-        if mismatch & shared_mask != 0 {
+        if IS_LIMITED && mismatch & shared_mask != 0 {
             continue;
         }
-        let (cut, agreeing_bits) = (f64::from(bin as u8), f64::from(mismatch.trailing_zeros()));
+        let (cut, agreeing_bits) = (CUTS[bin % 256], f64::from(mismatch.trailing_zeros()));
         // The last cut parts the missing values from the others, which no trend forbids.
         let trends = if bin + 1 == lines.len() { [0.0; LANES] } else { trends };
         for lane in 0..LANES {
             let sums = criteria.units.read(&from_fn::<_, W, _>(|word| left[word][lane]));
-            let is_contrary = HAS_TRENDS && trends[lane] * criteria.rise(sums, total) < 0.0;
+            let is_contrary = trends[lane] * criteria.rise(sums, total) < 0.0;
+            let is_barred = IS_LIMITED && is_contrary | (agreeing_bits < mask_bits[lane]);
             let score = criteria.score::<W>(sums, total);
-            let score = if is_contrary { 0.0 } else { score };
-            let score = if agreeing_bits >= mask_bits[lane] { score } else { 0.0 };
+            let score = if is_barred { 0.0 } else { score };
             // Written as maxima of floats, these are one instruction each on any CPU.
             let larger = |first: f64, second: f64| if first > second { first } else { second };
             cuts[lane] = larger(if score > to_beat[lane] { cut } else { 0.0 }, cuts[lane]);

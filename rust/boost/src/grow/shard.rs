@@ -1,5 +1,6 @@
 //! Runs of rows that each keep their own list of which row is in which leaf.
 
+use std::iter::zip;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -107,6 +108,8 @@ pub(crate) struct Shards<'a> {
     pub(super) data: &'a Binned,
     pub(super) shards: Vec<Shard>,
     pub(super) words: usize,
+    /// For each output, the sizes of its derivatives in the last round.
+    pub(super) sizes: Vec<Sizes>,
 }
 
 impl<'a> Shards<'a> {
@@ -116,7 +119,7 @@ impl<'a> Shards<'a> {
         let size = n_rows.div_ceil(if n_shards > 1 { n_shards.next_multiple_of(2) } else { 1 });
         let starts = (0..n_rows).into_par_iter().step_by(size).with_max_len(1);
         let shards = starts.map(|start| Shard::new(start..n_rows.min(start + size), words));
-        Self { data, shards: shards.collect(), words }
+        Self { data, shards: shards.collect(), words, sizes: Vec::new() }
     }
 
     /// Lays out the bins that the next trees are grown from.
@@ -175,23 +178,29 @@ impl<'a> Shards<'a> {
         output: usize,
     ) -> Result<(Units, Vec<Sums>)> {
         let derivatives = Derivatives { loss, state, output };
-        let sizes = self
-            .shards
-            .par_iter()
-            .with_max_len(1)
-            .map(|shard| derivatives.sizes(shard.rows.clone()));
-        let mut sizes = sizes.collect::<Vec<_>>().into_iter();
-        let total = sizes.try_fold(Sizes::default(), |all, one| one.map(|one| all.plus(one)))?;
-        let units = Units::new(self.words, state.n_rows, total)?;
-        let sums = self.shards.par_iter_mut().with_max_len(1).map(|shard| {
-            with_words!(
-                units.words,
-                derivatives.write(shard.rows.clone(), units, &mut shard.cells)
-            );
-            with_words!(units.words, shard.sums())
-        });
-        let add = |all: Vec<_>, one| all.into_iter().zip(one).map(|(a, b)| plus(a, b)).collect();
-        Ok((units, sums.reduce_with(add).unwrap_or_default()))
+        // Bounds foreseen from the last round spare a pass over the rows that only finds them.
+        let mut bounds = self.sizes.get(output).map(|sizes| sizes.with_room());
+        let mut units = bounds.and_then(|it| Units::new(self.words, state.n_rows, it).ok());
+        self.sizes.resize(self.sizes.len().max(output + 1), Sizes::default());
+        loop {
+            let parts = self.shards.par_iter_mut().with_max_len(1).map(|shard| {
+                let sizes = derivatives.write(shard.rows.clone(), units, &mut shard.cells)?;
+                Ok((sizes, units.map(|units| with_words!(units.words, shard.sums()))))
+            });
+            // Collected first, so that the fault reported is that of the first row.
+            let parts: Vec<Result<_>> = parts.collect();
+            let parts = parts.into_iter().collect::<Result<Vec<_>>>()?;
+            let sizes = parts.iter().fold(Sizes::default(), |all, part| all.plus(part.0));
+            if let Some(units) = units
+                && bounds.is_none_or(|bounds| bounds.suit(sizes))
+            {
+                self.sizes[output] = sizes;
+                let add = |all: Vec<_>, one| zip(all, one).map(|(a, b)| plus(a, b)).collect();
+                let sums = parts.into_iter().filter_map(|part| part.1).reduce(add);
+                return Ok((units, sums.unwrap_or_default()));
+            }
+            (bounds, units) = (None, Some(Units::new(self.words, state.n_rows, sizes)?));
+        }
     }
 
     /// The sum of the squared gradients in the fitted rows' cells.
