@@ -158,6 +158,19 @@ def test_a_tree_keeps_to_its_limits(limits, n_leaves):
     assert sizes.min() >= 20
 
 
+@pytest.mark.parametrize(("n_columns", "rounds", "depth"), [(3, None, 8), (12, None, 6), (3, 5, 6)])
+def test_only_a_narrow_table_without_given_rounds_gets_deeper_trees(n_columns, rounds, depth):
+    table = np.random.default_rng(0).random((1500, n_columns))
+    y = np.sin(9 * table[:, :3].prod(axis=1))
+
+    def predictions(**limit):
+        model = BoostedRegressor(n_estimators=rounds, n_iter_no_change=3, random_state=0, **limit)
+        return model.fit(table, y).predict(table)
+
+    assert_array_equal(predictions(), predictions(max_depth=depth))
+    assert not np.array_equal(predictions(), predictions(max_depth=14 - depth))
+
+
 @pytest.mark.parametrize(
     "setting",
     [
@@ -166,6 +179,7 @@ def test_a_tree_keeps_to_its_limits(limits, n_leaves):
         {"n_estimators": 0},
         {"learning_rate": np.nan},
         {"max_depth": -1},
+        {"max_depth": "deep"},
         {"max_bins": 256},
         {"subsample": 1.5},
         {"quantile": 90},

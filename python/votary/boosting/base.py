@@ -59,6 +59,7 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
     n_jobs: int | None
     verbose: bool
     _fitted: Fitted
+    _AUTOMATIC: tuple[str, ...] = ()
 
     def fit(self: _Self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> _Self:
         """Fit the trees.
@@ -145,7 +146,7 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
                 setattr(self, name, value)
 
     def _fit_to(self: _Self, given: Given, validation: Given | None = None) -> _Self:
-        check_settings(vars(self))
+        check_settings(vars(self), self._AUTOMATIC)
         source, targets, weights, is_flat = self._read(given)
         classes, targets = self._numbered(targets, None)
         outcomes = Outcomes(targets, 0 if classes is None else len(classes), weights)

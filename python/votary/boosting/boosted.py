@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -34,7 +34,7 @@ _Self = TypeVar("_Self", bound="_Boosted")
 
 class _Boosted(TreeEstimator):
     n_estimators: int | None
-    max_depth: int | None
+    max_depth: int | Literal["auto"] | None
     max_leaf_nodes: int | None
     early_stopping: bool
     validation_fraction: float | None
@@ -43,6 +43,7 @@ class _Boosted(TreeEstimator):
     random_state: Any
     # A classifier inside a selector that 0.1.0 saved lacks it.
     monotonic_cst: Any = None
+    _AUTOMATIC = ("max_depth",)
 
     def _objective(self, n_outputs: int) -> Objective | Bridge:
         """Return the loss for this many targets or classes."""
@@ -78,9 +79,9 @@ class _Boosted(TreeEstimator):
             if isinstance(loss, Objective) and loss.name == "quantile":
                 level = loss.parameter
             offered = plan.tuned(job, n_classes, min(level, 1 - level), bool(self.shared_trees))
-        given = {
-            name: x for name in vars(offered[0]) if (x := getattr(self, name, None)) is not None
-        }
+        # No limit on the depth is a choice too, so there "auto" stands for none made.
+        settings = {name: getattr(self, name, None) for name in vars(offered[0])}
+        given = {n: x for n, x in settings.items() if x != ("auto" if n == "max_depth" else None)}
         return list(dict.fromkeys(it.given(given) for it in offered))
 
     def _boost(
@@ -107,7 +108,7 @@ class _Boosted(TreeEstimator):
                 loss if isinstance(loss, Bridge) else (loss.name, loss.parameter),
                 n_rounds=chosen.n_estimators,
                 learning_rate=chosen.learning_rate,
-                max_depth=self.max_depth,
+                max_depth=chosen.max_depth,
                 max_leaves=self.max_leaf_nodes,
                 min_leaf_rows=chosen.min_samples_leaf,
                 l2=chosen.l2_regularization,
@@ -143,7 +144,7 @@ class BoostedRegressor(TreeRegressor, _Boosted):
     """Gradient-boosted trees that predict one number, or several, for each row.
 
     With ``n_estimators=None`` the fit finds the number of rounds on held-out rows, and chooses
-    the other settings that are None to suit the table. Give ``n_estimators``, and they take
+    the other settings that are left out to suit the table. Give ``n_estimators``, and they take
     their customary values, shown in brackets below.
 
     Parameters
@@ -162,8 +163,10 @@ class BoostedRegressor(TreeRegressor, _Boosted):
         The number of rounds.
     learning_rate : float, optional
         The share of each leaf's optimum that is taken (0.1).
-    max_depth, max_leaf_nodes : int or None
-        Limits on each tree. Under a limit on leaves, the splits that gain most come first.
+    max_depth : int, None or "auto"
+        The most splits from the root to a leaf (6). None sets no limit.
+    max_leaf_nodes : int, optional
+        The most leaves in a tree. The splits that gain most then come first.
     min_samples_leaf : int, optional
         The fewest rows in a leaf (20, and fewer for a table of under 400 rows).
     l2_regularization : float, optional
@@ -212,7 +215,7 @@ class BoostedRegressor(TreeRegressor, _Boosted):
         sigma: float | None = None,
         n_estimators: int | None = None,
         learning_rate: float | None = None,
-        max_depth: int | None = 6,
+        max_depth: int | Literal["auto"] | None = "auto",
         max_leaf_nodes: int | None = None,
         min_samples_leaf: int | None = None,
         l2_regularization: float | None = None,
@@ -314,7 +317,7 @@ class BoostedClassifier(TreeClassifier, _Boosted):
         *,
         n_estimators: int | None = None,
         learning_rate: float | None = None,
-        max_depth: int | None = 6,
+        max_depth: int | Literal["auto"] | None = "auto",
         max_leaf_nodes: int | None = None,
         min_samples_leaf: int | None = None,
         l2_regularization: float | None = None,

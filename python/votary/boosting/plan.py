@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,7 @@ from votary.boosting.weights import typical
 # Fewer rows cannot spare any to judge the number of rounds by.
 LEAST_ROWS_TO_TUNE = 40
 _FEW_ROWS, _MANY_ROWS = 200, 50_000
+_FEW_COLUMNS = 6
 # Below this share of the mean weight for a typical row, a few rows dominate.
 _LEAST_USUAL_WEIGHT = 0.8
 
@@ -28,10 +30,11 @@ _SPARE_SHARE = 0.05
 
 @dataclass(frozen=True)
 class Plan:
-    """The values of those settings of an estimator that may be None, and of some that it hides."""
+    """The values of those settings of an estimator that may be left open, and of some it hides."""
 
     n_estimators: int = 100
     learning_rate: float = 0.1
+    max_depth: int | None = 6
     min_samples_leaf: int = 20
     l2_regularization: float = 0.0
     subsample: float = 1.0
@@ -43,14 +46,14 @@ class Plan:
     symmetric_share: float = 0.0
     smoothing: tuple[float, float] = (0.0, 0.0)
 
-    def given(self, settings: dict[str, float]) -> Plan:
+    def given(self, settings: dict[str, Any]) -> Plan:
         """Return the plan with the user's settings, and without what would undo them."""
         plan = self
         if "max_features" in settings:
             plan = replace(plan, tree_column_share=1.0, symmetric_share=0.0)
         if "max_cuts" in settings:
             plan = replace(plan, tree_bins=255, symmetric_share=0.0)
-        return replace(plan, **settings)  # type: ignore[arg-type]
+        return replace(plan, **settings)
 
 
 Fit = Callable[[Plan, HeldOut | None], tuple[Trees, float | None]]
@@ -80,17 +83,20 @@ def tuned(job: FitJob, n_classes: int, tail: float, is_shared: bool) -> list[Pla
     if is_shared or usual_weight < _LEAST_USUAL_WEIGHT or has_wild_targets(job):
         rate, cuts = 0.05 if is_small else 0.1, max(4, n_rows // 2000)
         return [replace(sharp, learning_rate=rate, max_features=0.5, max_cuts=cuts), sharp]
+    # Among few columns, a path cuts the same ones again and again to trace a boundary. That takes
+    # more levels, and each tree's cuts must stray further for the sum to be smooth.
+    is_narrow = job.table.shape[1] <= _FEW_COLUMNS
     smooth = replace(
         sharp,
+        max_depth=8 if is_narrow else 6,
         learning_rate=0.1 if is_small else 0.15,
         min_samples_leaf=min(round(2 / tail), n_rows // 20),
         l2_regularization=sharp.l2_regularization / 6,
         subsample=0.85 if is_small else 1.0,
         tree_column_share=min(1, max(0.5, 16 / job.table.shape[1])),
-        tree_bins=32,
-        # The more rows, the more cuts that suit one leaf alone are real.
-        symmetric_share=0.8 if is_small else 0.5,
-        smoothing=(80, 4),
+        tree_bins=(12 if is_narrow else 20) if is_small else 64,
+        symmetric_share=0.9,
+        smoothing=(40, 6),
     )
     return [smooth, sharp]
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from numbers import Integral, Real
 from typing import Any
 
@@ -59,9 +59,11 @@ _RULES: dict[str, _Rule] = {
 }
 
 
-def check_settings(settings: Mapping[str, Any]) -> None:
-    """Raise ValueError for the first setting that is outside its range."""
+def check_settings(settings: Mapping[str, Any], automatic: Container[str]) -> None:
+    """Raise ValueError for the first setting outside its range; the automatic may be "auto"."""
     for name, value in settings.items():
+        if name in automatic and isinstance(value, str) and value == "auto":
+            continue
         if name in _RULES and not _RULES[name][0](value):
             raise ValueError(f"{name} must be {_RULES[name][1]}, not {value!r}")
 
