@@ -281,6 +281,11 @@ class Family(NamedTuple):
     unproved_size: int
     held_back: bool
 
+    def model(self, size, number):
+        model = CpModel()
+        self.generate(model, Random(f"{self.generate.__name__} {size} {number}"), size)
+        return model
+
 
 # The tuner's method and starting beliefs come from the families that are not held back.
 FAMILIES = {
@@ -305,6 +310,4 @@ FAMILIES = {
 
 
 def model_of(name, size, number):
-    model = CpModel()
-    FAMILIES[name].generate(model, Random(f"{name} {size} {number}"), size)
-    return model
+    return FAMILIES[name].model(size, number)

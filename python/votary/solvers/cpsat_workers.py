@@ -68,7 +68,7 @@ _CORE = {"search_branching": "AUTOMATIC_SEARCH", "optimize_with_core": True}
 _NO_LP, _SOME_LP, _FULL_LP = ({"linearization_level": level} for level in range(3))
 _EAGER_LP = {**_FULL_LP, "add_lp_constraints_lazily": False}
 # How CP-SAT's named searches steer, from its cp_model_search.cc.
-_NAMED: dict[str, Parameters] = {
+NAMED: dict[str, Parameters] = {
     "core": {**_CORE, **_NO_LP},
     "core_default_lp": {**_CORE, **_SOME_LP},
     "core_max_lp": {**_CORE, **_FULL_LP},
@@ -130,7 +130,7 @@ def together(members: Sequence[Parameters], tuned_on: int, workers: int) -> dict
         for name, steering in leaders.items():
             if name in replaced:
                 continue
-            if name in _NAMED:
+            if name in NAMED:
                 # Under its own name it would run twice, and take the place of another.
                 replaced.append(name)
                 name = f"{LEADER}_{name}"
@@ -170,8 +170,8 @@ def _leaders(parameters: Parameters, tuned_on: int) -> dict[str, Parameters]:
         return {LEADER: top} if top else {}
     defined = _defined(parameters)
     return {
-        name: {**top, **_NAMED.get(name, {}), **defined.get(name, {})}
-        if name in _NAMED or name in defined
+        name: {**top, **NAMED.get(name, {}), **defined.get(name, {})}
+        if name in NAMED or name in defined
         else {}
         for name in names
     }

@@ -15,6 +15,12 @@ from votary.solving.portfolio import Portfolio, portfolio_of
 
 READY = Path(__file__).with_name("ready.votary")
 
+QUICK_START = {
+    "cp_model_probing_level": 0,
+    "max_presolve_iterations": 1,
+    "use_sat_inprocessing": False,
+}
+
 # From here on CP-SAT's own plan holds every search that has been measured to pay.
 _MANY_CORES = 8
 # The ready selector has all of a limit of up to this many of its cutoffs.
