@@ -212,14 +212,14 @@ class Selector:
 
         return explain(self._fitted, self._row(x))
 
-    def measure(self, source: Any) -> Mapping[str, float]:
-        """Return the attributes that the selector needs of a file, an instance or a model."""
+    def measure(self, source: Any, time_limit: float = math.inf) -> Mapping[str, float]:
+        """Return the attributes that the selector needs; the arguments are those of `features`."""
         self.check_can_measure()
         if not self._fitted.attributes:
             return {}
         from votary.attributes import features
 
-        return features(source, names=self.feature_names)
+        return features(source, names=self.feature_names, time_limit=time_limit)
 
     def check_can_measure(self) -> None:
         """Raise ValueError unless this release measures the attributes that it was trained on."""
@@ -322,10 +322,12 @@ class Selector:
         return [(algorithms[algorithm], time * cutoff) for algorithm, time in slices]
 
 
-def try_measuring(selector: Selector, load: Callable[[], Any]) -> Mapping[str, float] | None:
+def try_measuring(
+    selector: Selector, load: Callable[[], Any], time_limit: float = math.inf
+) -> Mapping[str, float] | None:
     """Measure what ``load`` returns, or log why the single best must serve and return None."""
     try:
-        return selector.measure(load()) if selector.feature_names else {}
+        return selector.measure(load(), time_limit) if selector.feature_names else {}
     except (ValueError, OSError, MemoryError) as error:
         import logging
 

@@ -62,6 +62,9 @@ class BestKnown:
         self._runs.append(Run(algorithm, status, took))
         if outcome.bound is not None:
             self.add_bound(algorithm, outcome.bound)
+        elif last:
+            # Judging has withdrawn the bound, as it does one that rests on a domain we made up.
+            self._bounds.pop(algorithm, None)
         if self._proof:
             return
         if status not in ("feasible", "unknown"):

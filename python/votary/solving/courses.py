@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from functools import lru_cache
 from time import monotonic
 
@@ -35,7 +36,7 @@ def follow_selector(
     if not execution.left:
         return
     before = monotonic()
-    values = try_measuring(selector, execution.source.load)
+    values = measure_in_time(execution, selector, end - before)
     schedule: Shares = []
     if values is not None and scheduled:
         # A schedule for all instances alike is the slowest to work out, so it is kept.
@@ -54,6 +55,13 @@ def follow_selector(
     )
     if is_endless:
         execution.follow(portfolio, in_turn(alone, cores), seconds)
+
+
+def measure_in_time(
+    execution: Execution, selector: Selector, seconds: float
+) -> Mapping[str, float] | None:
+    """Measure the instance, or give up while half of ``seconds`` is left for solving it."""
+    return try_measuring(selector, execution.source.load, max(seconds, 0.0) / 2)
 
 
 def _spread(execution: Execution, portfolio: Portfolio, schedule: Shares) -> Plan:

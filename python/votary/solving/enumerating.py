@@ -25,9 +25,9 @@ def enumerate_solutions(
 ) -> Result:
     """Show each distinct solution, or the first ``most``. The result is solved if that was all."""
     result, seen, reasons = Result(status="unknown"), set[str](), []
-    solvers = (Configuration(name=name, preset=name) for name in _ENUMERATORS)
+    solvers = (Configuration(name=x, preset=x) for x in _ENUMERATORS if is_installed(x))
     with suppress(KeyboardInterrupt):
-        for solver in filter(is_installed, solvers):
+        for solver in solvers:
             limits = Limits(LONGEST_RUN, None, "wall", pinned=False)
             order = RunOrder(solver, limits, terms.seed, live=True, every=True)
             try:
