@@ -4,13 +4,15 @@
 
 Each FOLDER holds a subfolder for each family of XCSP3, MiniZinc or DIMACS instances. The generated
 families join them. All runs are kept in WORK, so the same command resumes. It takes about an hour
-of CPU time, and needs CP-SAT, Gecode, ACE and CaDiCaL.
+of CPU time, and needs CP-SAT, Gecode and CaDiCaL.
 """
 
 import argparse
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from classic_problems import FAMILIES as CLASSIC
 from working_problems import FAMILIES as WORKING
 
@@ -19,12 +21,12 @@ from votary.instances import find_instances
 from votary.progress import progress_bar
 from votary.solvers import read_solvers
 from votary.solvers.cpsat_workers import NAMED, STEERING
-from votary.solving.ready import QUICK_START, READY
+from votary.solving.ready import QUICK_START, READY, anchor_of
 
 GENERATED = {**WORKING, **CLASSIC}
 CUTOFF, PER_GENERATED_FAMILY, TUNING_SECONDS = 4, 3, 300
-OWN_SEARCHES = ("no_lp", "max_lp", "core", "quick_restart_no_lp")
-OTHER_SOLVERS = ("gecode", "ace", "cadical")
+OTHER_SOLVERS = ("gecode", "cadical")
+SLOW_GROUPS = ("clustering", "overlap", "sac", "symmetry", "tightness")
 
 
 def public_files(folders, place):
@@ -65,12 +67,45 @@ def tuned_searches(work, files):
     return {f"tuned_{number}": each for number, each in enumerate(searches, 1)}
 
 
-def scenario_of(work, folders):
-    generated = generated_files(work)
-    searches = {**{name: NAMED[name] for name in OWN_SEARCHES}, **tuned_searches(work, generated)}
+def cpsat(searches):
+    return {
+        f"cpsat-{name}": {"preset": "cpsat", "parameters": QUICK_START | steering}
+        for name, steering in searches.items()
+    }
+
+
+def study(work, files, solvers):
+    settings = {"families": by_family(files), "memory": 6 << 30, "stages": progress_bar}
+    return votary.run(files, solvers, cutoff=CUTOFF, out=work / "study", **settings).scenario()
+
+
+def fitted(scenario):
+    """Train on each algorithm's time to a proof when the anchor runs beside it."""
+    seconds = np.where(scenario.solved, scenario.runtimes, np.inf)
+    anchors = [scenario.algorithms.index(anchor_of(bool(sense))) for sense in scenario.senses]
+    seconds = np.minimum(seconds, np.take_along_axis(seconds, np.c_[anchors], axis=1))
+    runs = {"performance": np.minimum(seconds, CUTOFF), "solved": np.isfinite(seconds)}
+    pairs = replace(scenario, **runs, objectives=None, senses=None, lateness=None, default=None)
+    return votary.Selector(exclude=SLOW_GROUPS).fit(pairs, confirmed=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("work", type=Path)
+    parser.add_argument("folders", nargs="+", type=Path)
+    options = parser.parse_args()
+    work, generated = options.work, generated_files(options.work)
+    files = {**generated, **public_files(options.folders, 0.5)}
     solvers = {name: {"preset": name} for name in OTHER_SOLVERS}
-    for name, steering in searches.items():
-        solvers[f"cpsat-{name}"] = {"preset": "cpsat", "parameters": QUICK_START | steering}
-    files = {**generated, **public_files(folders, 0.5)}
-    settings = {"out": work / "study", "families": by_family(files), "stages": progress_bar}
-    return votary.run(files, solvers, cutoff=CUTOFF, **settings).scenario()
+    solvers |= cpsat({name: NAMED[name] for name in ("no_lp", "max_lp")})
+    first = study(work, files, solvers)
+    # Instances that none of these solves would take most of the time, and teach little.
+    files = {name: files[name] for name in np.array(first.instances)[first.solved.any(axis=1)]}
+    for_tuning = {x: generated[x] for x in generated if not GENERATED[x.split("/")[0]].held_back}
+    solvers |= cpsat({"core": NAMED["core"], **tuned_searches(work, for_tuning)})
+    (selector := fitted(study(work, files, solvers))).save(READY)
+    print(f"{selector} in {READY}, of {READY.stat().st_size:,} bytes")
+
+
+if __name__ == "__main__":
+    main()

@@ -11,6 +11,7 @@ from votary.runner.capacity import memory_share
 from votary.runner.limits import Limits
 from votary.runner.output import Printed
 from votary.selection.plans import Plan, Turn
+from votary.solvers.cpsat_workers import own_workers
 from votary.solvers.events import Bound, Solution
 from votary.solvers.outcome import Outcome
 from votary.solvers.search import UnusableInstanceError
@@ -135,9 +136,11 @@ class Execution:
         if terms.log:
             terms.log(f"Votary starts {' with '.join(names)}; cores: {cores}")
         memory = memory_share(lanes) if is_crowded else None
+        configuration = portfolio.arranged(names, cores, terms.keeps_to_cores or is_crowded)
+        would_spill = terms.keeps_to_cores and own_workers(configuration.parameters) > cores
         return RunOrder(
-            portfolio.arranged(names, cores, terms.keeps_to_cores or is_crowded),
-            Limits(seconds, memory, "wall", cores, pinned=is_crowded),
+            configuration,
+            Limits(seconds, memory, "wall", cores, pinned=is_crowded or would_spill),
             terms.seed,
             terms.gap,
             live=bool(terms.on_solution or terms.log),

@@ -17,10 +17,16 @@ if TYPE_CHECKING:
 
 
 class Portfolio:
-    """Configurations by name, the best first, with the cores that each was tried on."""
+    """Configurations by name, the best first, with the cores that each was tried on.
 
-    def __init__(self, configurations: Mapping[str, Configuration], cores: int) -> None:
+    On fewer cores than ``fewest_workers``, CP-SAT's workers take turns on them.
+    """
+
+    def __init__(
+        self, configurations: Mapping[str, Configuration], cores: int, fewest_workers: int = 1
+    ) -> None:
         self.configurations, self.cores = configurations, cores
+        self._fewest_workers = fewest_workers
         self._arranged: dict[tuple[tuple[str, ...], int, bool], Configuration] = {}
 
     @cached_property
@@ -45,6 +51,7 @@ class Portfolio:
             # The study has already held it to these cores, with the workers that it names.
             if not is_ceiling or cores == self.cores > 1:
                 cores = max(cores, cpsat_workers.own_workers(first.parameters))
+            cores = max(cores, len(members), self._fewest_workers)
             if members[1:]:
                 parameters = cpsat_workers.together(members, self.cores, cores)
             else:

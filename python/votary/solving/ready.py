@@ -1,20 +1,19 @@
-"""Solving with no selector of the user's: the ready selector opens, and CP-SAT goes on."""
+"""Solving with no selector of the user's.
+
+One of CP-SAT's complete searches, the *anchor*, always runs, and the ready selector picks its
+*partner*. If they prove nothing, the *improver* searches around the best solution.
+"""
 
 from __future__ import annotations
 
-import math
-from collections import Counter
-from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
 from time import monotonic
 
-from votary.selection import Selector
 from votary.selection.plans import Lane, Plan, Turn, in_turn
 from votary.selection.storage import load_selector
 from votary.solvers.configuration import Configuration
-from votary.solvers.cpsat_workers import complete_searches
-from votary.solving.courses import follow_selector, measure_in_time
+from votary.solving.courses import measure_in_time
 from votary.solving.execution import Execution
 from votary.solving.file_source import FileSource
 from votary.solving.portfolio import Portfolio, portfolio_of
@@ -42,93 +41,91 @@ _IMPROVER = {
 _MANY_CORES = 8
 # Past a short limit, the work that a quick start skips may pay, so CP-SAT's default takes over.
 _SHORT_LIMIT, _OPENING = 60.0, 20.0
+# By whether there is an objective, the part of a short limit that comes before the improver.
+_PAIRS_SHARE = {True: 0.4, False: 0.75}
 _STAND_INS = ("gecode", "pychoco", "ace", "cadical")
 
 
 def follow_ready(execution: Execution) -> None:
-    """Run the ready selector's choice, and give CP-SAT the rest, or else a solver that can."""
-    selector, source, cores = _selector(READY), execution.source, execution.terms.cores
-    # A model in memory would lose more by being written out than another solver would gain.
-    formats = (source.file.format,) if isinstance(source, FileSource) else ()
-    portfolio, is_short = _usable(selector, formats), execution.left <= _SHORT_LIMIT
-    seconds = execution.left if is_short else _OPENING
+    """Run the anchor and its partner, then the improver, and give the default what is left."""
+    cores, is_short = execution.terms.cores, execution.left <= _SHORT_LIMIT
+    portfolio = _usable(READY, _formats(execution))
     if cores >= _MANY_CORES:
-        _add_to_default(execution, selector, portfolio)
-    elif cores == 1 and portfolio.configurations:
-        follow_selector(execution, selector, portfolio, seconds)
-    elif portfolio.configurations:
-        team = _team(execution, selector, portfolio, max(complete_searches(cores), 2))
-        # Two complete searches leave no core for the neighbourhoods, which find good solutions.
-        needs_improving = cores == 2 and source.optimises()
-        seconds = min(execution.left / 2, _OPENING) if needs_improving else seconds
-        execution.follow(portfolio, _abreast(team, portfolio.kinds, cores), seconds)
-        if needs_improving and is_short:
-            _run_alone(execution, _improver())
-    _run_alone(execution, defaults())
+        _add_to_default(execution, portfolio)
+    elif portfolio.kinds:
+        pair = _pair(execution, portfolio)
+        # Two complete searches leave no worker for local search, so that needs a turn of its own.
+        share = _PAIRS_SHARE[execution.source.optimises()] if cores <= 2 else 1.0
+        seconds = share * execution.left if is_short else _OPENING
+        execution.follow(portfolio, _abreast(pair, portfolio, cores), seconds)
+        if is_short:
+            _run_first(execution, _improver())
+    _run_first(execution, defaults())
 
 
-def _team(execution: Execution, selector: Selector, portfolio: Portfolio, size: int) -> list[str]:
-    """Return the algorithms that have most of the instance's schedule, and then of the usual one."""
-    before, usual = monotonic(), _usual_shares(selector)
+def anchor_of(optimises: bool) -> str:
+    """Return the search that always runs. The selector was trained on what the others add to it."""
+    return "cpsat-max_lp" if optimises else "cpsat-no_lp"
+
+
+def _pair(execution: Execution, portfolio: Portfolio) -> tuple[str, str]:
+    optimises, selector, before = execution.source.optimises(), _selector(READY), monotonic()
     values = measure_in_time(execution, selector, execution.left)
-    shares = _shares(selector, values) if values else usual
+    anchor, partner = anchor_of(optimises), values and selector.select(values)
     execution.known.measuring = monotonic() - before
-    return sorted(portfolio.configurations, key=lambda x: (-shares[x], -usual[x]))[:size]
+    if not partner or partner == anchor or partner not in portfolio.configurations:
+        return anchor, anchor_of(not optimises)
+    return anchor, partner
 
 
-def _abreast(team: list[str], joinable: Collection[str], cores: int) -> Plan:
-    """Give each other solver a core, and CP-SAT's members the rest, as one search."""
-    lanes = [Lane(1, (Turn((name,), 1.0),)) for name in team if name not in joinable]
-    members = tuple(name for name in team if name in joinable)
-    return (Lane(cores - len(lanes), (Turn(members, 1.0),)), *lanes) if members else tuple(lanes)
+def _abreast(pair: tuple[str, str], portfolio: Portfolio, cores: int) -> Plan:
+    """Make one search of two of CP-SAT's, or give another solver a core of its own."""
+    if pair[1] in portfolio.kinds:
+        return (Lane(cores, (Turn(pair, 1.0),)),)
+    return in_turn([(pair[0], 1.0)], cores - 1) + in_turn([(pair[1], 1.0)], 1)
 
 
-def _add_to_default(execution: Execution, selector: Selector, portfolio: Portfolio) -> None:
-    """Run CP-SAT's default on every core, with the chosen other solver beside it."""
-    if execution.terms.keeps_to_cores or len(portfolio.configurations) == len(portfolio.kinds):
+def _add_to_default(execution: Execution, portfolio: Portfolio) -> None:
+    """Run CP-SAT's default on every core, and beside it a partner that is another solver."""
+    if execution.terms.keeps_to_cores or portfolio.configurations.keys() == portfolio.kinds.keys():
         return
-    others = [x for x in _team(execution, selector, portfolio, 2) if x not in portfolio.kinds][:1]
-    plan = _abreast(["cpsat", *others], ["cpsat"], execution.terms.cores + len(others))
-    execution.follow(defaults(), plan, execution.left, fill=False)
+    if (partner := _pair(execution, portfolio)[1]) in defaults().configurations:
+        plan = _abreast(("cpsat", partner), defaults(), execution.terms.cores + 1)
+        execution.follow(defaults(), plan, execution.left, fill=False)
 
 
-def _run_alone(execution: Execution, portfolio: Portfolio) -> None:
+def _run_first(execution: Execution, portfolio: Portfolio) -> None:
     if execution.left:
         plan = in_turn([(next(iter(portfolio.configurations)), 1.0)], execution.terms.cores)
         execution.follow(portfolio, plan, execution.left)
 
 
-def _shares(selector: Selector, values: Mapping[str, float]) -> Counter[str]:
-    shares: Counter[str] = Counter()
-    for name, seconds in selector.schedule(values):
-        shares[name] += round(1000 * seconds)
-    return shares
-
-
-@cache
-def _usual_shares(selector: Selector) -> Counter[str]:
-    return _shares(selector, dict.fromkeys(selector.feature_names, math.nan))
+def _formats(execution: Execution) -> tuple[str | None, ...]:
+    """Return the instance's format, unless only CP-SAT should have it."""
+    # Another solver needs a core of its own, and would have to wait for a model to be written out.
+    source, has_room = execution.source, execution.terms.cores > 1
+    return (source.file.format,) if has_room and isinstance(source, FileSource) else ()
 
 
 _selector = cache(load_selector)
 
 
 @cache
-def _usable(selector: Selector, formats: tuple[str | None, ...]) -> Portfolio:
+def _usable(path: Path, formats: tuple[str | None, ...]) -> Portfolio:
     """Return CP-SAT's members and the solvers that read one of the formats, if installed."""
-    every = portfolio_of(selector).configurations
+    every = portfolio_of(_selector(path)).configurations
     usable = {
         name: each
         for name, each in every.items()
         if (each.preset == "cpsat" or any(map(each.reads, formats))) and is_installed(each.preset)
     }
-    return Portfolio(usable, selector.cores)
+    return Portfolio(usable, 1)
 
 
 @cache
 def _improver() -> Portfolio:
     improver = Configuration(name="cpsat-improver", preset="cpsat", parameters=_IMPROVER)
-    return Portfolio({improver.name: improver}, 2)
+    return Portfolio({improver.name: improver}, 2, fewest_workers=2)
 
 
 @cache
