@@ -102,7 +102,8 @@ def main():
     # Instances that none of these solves would take most of the time, and teach little.
     files = {name: files[name] for name in np.array(first.instances)[first.solved.any(axis=1)]}
     for_tuning = {x: generated[x] for x in generated if not GENERATED[x.split("/")[0]].held_back}
-    solvers |= cpsat({"core": NAMED["core"], **tuned_searches(work, for_tuning)})
+    solvers |= cpsat({name: NAMED[name] for name in ("core", "default_lp")})
+    solvers |= cpsat(tuned_searches(work, for_tuning))
     (selector := fitted(study(work, files, solvers))).save(READY)
     print(f"{selector} in {READY}, of {READY.stat().st_size:,} bytes")
 
