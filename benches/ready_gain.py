@@ -26,7 +26,7 @@ from votary.scenario.score import gaps
 from votary.solving import ready
 
 # The study ran the generated instances that are numbered from 0, and the middle file of a family.
-FIRST_NUMBER, PLACE = 100, 0.25
+FIRST_NUMBER, PLACE = 200, 0.25
 COMMAND = """import pathlib, sys, votary.cli, votary.solving.ready as ready
 ready.READY = pathlib.Path(sys.argv.pop(1))
 votary.cli.main()"""

@@ -28,7 +28,7 @@ def model(sizes, tmp_path):
 def test_train_prints_the_verdict_and_saves_the_estimate(folder, unseen, tmp_path):
     result = run("train", folder, "--out", tmp_path / "model")
     selector = votary.load(tmp_path / "model")
-    assert selector.estimate["verdict"] in result.stdout
+    assert selector.estimate["verdict"] in " ".join(result.stdout.split())
     assert toys.accuracy(selector, unseen) >= 0.95
 
 

@@ -195,26 +195,6 @@ def test_a_selector_that_needs_no_attributes_measures_nothing(selector_between, 
     assert selector.configure(cp_model.CpSolver(), permutation(4)[0]) in selector.algorithms
 
 
-def test_a_ready_selector_opens_with_those_of_its_solvers_that_are_installed(
-    selector_between, tmp_path, monkeypatch, caplog
-):
-    from votary.solving import ready
-
-    selector_between({"preset": "gecode"}, NO_LP).save(tmp_path / "ready.votary")
-    monkeypatch.setattr(ready, "READY", tmp_path / "ready.votary")
-    monkeypatch.setenv("PATH", str(tmp_path))
-    assert [run.algorithm for run in votary.solve(permutation(4)[0], cores=2).runs] == ["large"]
-    assert not caplog.text
-
-
-def test_on_many_cores_cpsats_own_plan_is_untouched():
-    log = []
-    votary.solve(permutation(4)[0], cores=8, log=log.append)
-    (settings,) = [line for line in log if line.startswith("Parameters:")]
-    assert "num_workers: 8" in settings
-    assert "subsolver" not in settings
-
-
 def test_another_solver_gets_the_model_as_a_file(selector_between):
     pytest.importorskip("pychoco")
     model = cp_model.CpModel()

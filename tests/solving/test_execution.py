@@ -59,7 +59,7 @@ def run(monkeypatch):
         for module in courses, best_known, execution:
             monkeypatch.setattr(module, "monotonic", lambda: source.now)
 
-        def measure(instance):
+        def measure(instance, time_limit):
             source.now += 10
             return {"x": 1}
 

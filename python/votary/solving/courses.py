@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
 from functools import lru_cache
 from time import monotonic
 
@@ -36,7 +35,7 @@ def follow_selector(
     if not execution.left:
         return
     before = monotonic()
-    values = measure_in_time(execution, selector, end - before)
+    values = try_measuring(selector, execution.source.load, time_limit=(end - before) / 2)
     schedule: Shares = []
     if values is not None and scheduled:
         # A schedule for all instances alike is the slowest to work out, so it is kept.
@@ -55,13 +54,6 @@ def follow_selector(
     )
     if is_endless:
         execution.follow(portfolio, in_turn(alone, cores), seconds)
-
-
-def measure_in_time(
-    execution: Execution, selector: Selector, seconds: float
-) -> Mapping[str, float] | None:
-    """Measure the instance, or give up while half of ``seconds`` is left for solving it."""
-    return try_measuring(selector, execution.source.load, max(seconds, 0.0) / 2)
 
 
 def _spread(execution: Execution, portfolio: Portfolio, schedule: Shares) -> Plan:

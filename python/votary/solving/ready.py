@@ -6,6 +6,7 @@ One of CP-SAT's complete searches, the *anchor*, always runs, and the ready sele
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from time import monotonic
@@ -13,7 +14,6 @@ from time import monotonic
 from votary.selection.plans import Lane, Plan, Turn, in_turn
 from votary.selection.storage import load_selector
 from votary.solvers.configuration import Configuration
-from votary.solving.courses import measure_in_time
 from votary.solving.execution import Execution
 from votary.solving.file_source import FileSource
 from votary.solving.portfolio import Portfolio, portfolio_of
@@ -70,11 +70,12 @@ def anchor_of(optimises: bool) -> str:
 
 def _pair(execution: Execution, portfolio: Portfolio) -> tuple[str, str]:
     optimises, selector, before = execution.source.optimises(), _selector(READY), monotonic()
-    values = measure_in_time(execution, selector, execution.left)
-    anchor, partner = anchor_of(optimises), values and selector.select(values)
+    anchor, partner = anchor_of(optimises), anchor_of(not optimises)
+    # If the fault is the instance's, the solvers will report it.
+    with suppress(ValueError, OSError, MemoryError):
+        pick = selector.select(selector.measure(execution.source.load(), execution.left / 2))
+        partner = pick if pick != anchor and pick in portfolio.configurations else partner
     execution.known.measuring = monotonic() - before
-    if not partner or partner == anchor or partner not in portfolio.configurations:
-        return anchor, anchor_of(not optimises)
     return anchor, partner
 
 
