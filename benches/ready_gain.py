@@ -3,6 +3,7 @@
     python benches/ready_gain.py proofs WORK              # generated CP-SAT models
     python benches/ready_gain.py objectives WORK          # larger ones, at a limit of 2 s
     python benches/ready_gain.py files WORK FOLDER...     # the command, on XCSP3 and MiniZinc
+    python benches/ready_gain.py plot WORK                # the first two, as docs/gain.png
 
 WORK is that of `ready_selector.py`. Each family is solved by a selector that was trained without
 it. Results are kept in WORK, so the same command resumes. It needs an idle machine.
@@ -16,6 +17,7 @@ from pathlib import Path
 from statistics import fmean, geometric_mean
 
 import numpy as np
+from matplotlib.figure import Figure
 from ortools.sat.python.cp_model import CpModel
 from ready_selector import GENERATED, fitted, public_files
 
@@ -27,6 +29,7 @@ from votary.solving import ready
 
 # The study ran the generated instances that are numbered from 0, and the middle file of a family.
 FIRST_NUMBER, PLACE = 200, 0.25
+DEFAULT, OURS = "#8a8f98", "#1f6fb2"
 COMMAND = """import pathlib, sys, votary.cli, votary.solving.ready as ready
 ready.READY = pathlib.Path(sys.argv.pop(1))
 votary.cli.main()"""
@@ -59,25 +62,64 @@ def models(work, kind, limit, count):
         yield name, runs, -1 if made[0].proto.objective.scaling_factor < 0 else 1
 
 
-def proofs(work, folders):
-    print("| family | default (s) | `votary.solve` (s) | speed |\n|---|---|---|---|")
-    ratios = {}
-    for name, runs, _ in models(work, "proofs", limit=6, count=4):
-        default, ours = (geometric_mean(run[way][0] for run in runs) for way in range(2))
-        ratios[name] = default / ours
-        print(f"| {name} | {default:.2f} | {ours:.2f} | {ratios[name]:.2f} |", flush=True)
-    print(f"| geometric mean | | | {geometric_mean(ratios.values()):.2f} |")
+def times(work):
+    """Return each family's seconds to a proof, by the default and by Votary."""
+    return {
+        name: [geometric_mean(run[way][0] for run in runs) for way in range(2)]
+        for name, runs, _ in models(work, "proofs", limit=6, count=4)
+    }
 
 
-def objectives(work, folders):
-    print("| family | default (% gap) | `votary.solve` (% gap) |\n|---|---|---|")
-    rows = []
+def percent_gaps(work):
+    """Return each family's gaps to the better objective of the two ways."""
+    rows = {}
     for name, runs, sign in models(work, "objectives", limit=2, count=2):
         found = sign * np.array([[objective for _, objective in run] for run in runs], float)
         best = np.fmin.reduce(found, axis=1, keepdims=True)
-        rows.append(row := 100 * np.where(np.isnan(found), 1, gaps(found, best)).mean(axis=0))
-        print(f"| {name} | {row[0]:.1f} | {row[1]:.1f} |", flush=True)
-    print("| mean | {:.1f} | {:.1f} |".format(*map(fmean, zip(*rows, strict=True))))
+        rows[name] = 100 * np.where(np.isnan(found), 1, gaps(found, best)).mean(axis=0)
+    return rows
+
+
+def table(unit, rows, mean):
+    print(f"| family | default ({unit}) | `votary.solve` ({unit}) |\n|---|---|---|")
+    for name, row in {**rows, "mean": map(mean, zip(*rows.values(), strict=True))}.items():
+        print("| {} | {:.3g} | {:.3g} |".format(name, *row))
+
+
+def proofs(work, folders):
+    table("s", times(work), geometric_mean)
+
+
+def objectives(work, folders):
+    table("% gap", percent_gaps(work), fmean)
+
+
+def plot(work, folders):
+    speeds = {name: default / ours for name, (default, ours) in times(work).items()}
+    names, gap = sorted(speeds, key=speeds.get, reverse=True), percent_gaps(work)
+    figure = Figure(figsize=(10, 4.4), layout="constrained")
+    above, below = figure.subplots(2, sharex=True)
+    above.bar(names, [speeds[name] - 1 for name in names], bottom=1, color=OURS)
+    above.axhline(1, color=DEFAULT)
+    above.set_yscale("log")
+    above.set_yticks([0.3, 1, 3, 10, 30], ["0.3x", "1x", "3x", "10x", "30x"])
+    above.set_title("Speed to a proof, against CP-SAT's default (higher is better)", loc="left")
+    places = np.array([names.index(name) for name in gap])
+    for way, (label, colour) in enumerate({"default": DEFAULT, "votary.solve": OURS}.items()):
+        heights = [row[way] for row in gap.values()]
+        below.bar(places + 0.4 * way - 0.2, heights, 0.4, color=colour, label=label)
+    below.set_yscale("symlog", linthresh=1, linscale=0.5)
+    below.set_yticks([0, 1, 10, 100], ["0%", "1%", "10%", "100%"])
+    below.set_title(
+        "Larger instances: gap to the better objective at 2 s (lower is better)", loc="left"
+    )
+    below.set_xticks(names, [name.replace("_", " ") for name in names], rotation=40, ha="right")
+    below.legend(frameon=False, ncols=2, loc="upper center")
+    for axes in above, below:
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.minorticks_off()
+        axes.margins(x=0.01)
+    figure.savefig(Path(__file__).parents[1] / "docs" / "gain.png", dpi=110)
 
 
 def command(selector, path, limit, *own_selector):
@@ -117,7 +159,7 @@ def files(work, folders, limit=4):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    kinds = {each.__name__: each for each in (proofs, objectives, files)}
+    kinds = {each.__name__: each for each in (proofs, objectives, files, plot)}
     parser.add_argument("kind", choices=kinds)
     parser.add_argument("work", type=Path)
     parser.add_argument("folders", nargs="*", type=Path)
