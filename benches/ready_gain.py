@@ -2,6 +2,7 @@
 
     python benches/ready_gain.py proofs WORK              # generated CP-SAT models
     python benches/ready_gain.py objectives WORK          # larger ones, at a limit of 2 s
+    python benches/ready_gain.py long WORK                # those that suit it least, at 16 s
     python benches/ready_gain.py files WORK FOLDER...     # the command, on XCSP3 and MiniZinc
     python benches/ready_gain.py plot WORK                # the first two, as docs/gain.png
 
@@ -29,6 +30,14 @@ from votary.solving import ready
 
 # The study ran the generated instances that are numbered from 0, and the middle file of a family.
 FIRST_NUMBER, PLACE = 200, 0.25
+NEED_LOCAL_SEARCH = (
+    "assembly_stations",
+    "deliveries",
+    "exams",
+    "late_orders",
+    "service_calls",
+    "sheet_cutting",
+)
 DEFAULT, OURS = "#8a8f98", "#1f6fb2"
 COMMAND = """import pathlib, sys, votary.cli, votary.solving.ready as ready
 ready.READY = pathlib.Path(sys.argv.pop(1))
@@ -50,9 +59,10 @@ def both_ways(model, limit):
     return solve(model, limit), ours
 
 
-def models(work, kind, limit, count):
+def models(work, kind, limit, count, names=GENERATED):
     selector_for = selectors(work)
-    for name, family in GENERATED.items():
+    for name in names:
+        family = GENERATED[name]
         if not (size := family.proved_size if kind == "proofs" else family.unproved_size):
             continue
         ready.READY = selector_for(name)
@@ -70,10 +80,10 @@ def times(work):
     }
 
 
-def percent_gaps(work):
+def percent_gaps(work, kind="objectives", limit=2, count=2, names=GENERATED):
     """Return each family's gaps to the better objective of the two ways."""
     rows = {}
-    for name, runs, sign in models(work, "objectives", limit=2, count=2):
+    for name, runs, sign in models(work, kind, limit, count, names):
         found = sign * np.array([[objective for _, objective in run] for run in runs], float)
         best = np.fmin.reduce(found, axis=1, keepdims=True)
         rows[name] = 100 * np.where(np.isnan(found), 1, gaps(found, best)).mean(axis=0)
@@ -92,6 +102,10 @@ def proofs(work, folders):
 
 def objectives(work, folders):
     table("% gap", percent_gaps(work), fmean)
+
+
+def long(work, folders):
+    table("% gap", percent_gaps(work, "long", 16, 1, NEED_LOCAL_SEARCH), fmean)
 
 
 def plot(work, folders):
@@ -159,7 +173,7 @@ def files(work, folders, limit=4):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    kinds = {each.__name__: each for each in (proofs, objectives, files, plot)}
+    kinds = {each.__name__: each for each in (proofs, objectives, long, files, plot)}
     parser.add_argument("kind", choices=kinds)
     parser.add_argument("work", type=Path)
     parser.add_argument("folders", nargs="*", type=Path)

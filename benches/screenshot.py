@@ -24,7 +24,7 @@ if __name__ == "__main__":
     budget = float(sys.argv[3]) if len(sys.argv) > 3 else 90
     study = votary.tune(instances, cutoff=3, budget=budget, out=work / "rosters")
     print(verdict := (study.folder / "verdict.txt").read_text())
-    height = 980 + 21 * verdict.count("solver.parameters")
+    height = 925 + 21 * verdict.count("solver.parameters")
     options = ["--headless", "--no-sandbox", "--hide-scrollbars", "--disable-background-networking"]
     options += [f"--user-data-dir={work / 'browser'}", f"--window-size=1040,{height}"]
     page = (study.folder / "report.html").as_uri()

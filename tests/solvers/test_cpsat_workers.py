@@ -49,7 +49,7 @@ def test_the_count_of_complete_searches_is_cpsats(workers):
 
 def test_every_name_is_one_that_cpsat_knows():
     assert all(hasattr(cp_model.CpSolver().parameters, name) for name in STEERING)
-    for name, steering in cpsat_workers._NAMED.items():
+    for name, steering in cpsat_workers.NAMED.items():
         assert steering.keys() <= STEERING
         searches({**steering, "extra_subsolvers": [name]}, 2)
 

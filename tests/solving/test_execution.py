@@ -59,7 +59,8 @@ def run(monkeypatch):
         for module in courses, best_known, execution:
             monkeypatch.setattr(module, "monotonic", lambda: source.now)
 
-        def measure(instance, time_limit):
+        def measure(instance, time_limit, n_jobs):
+            assert (time_limit <= limit / 2, n_jobs) == (True, cores)
             source.now += 10
             return {"x": 1}
 

@@ -100,7 +100,9 @@ def test_the_improver_goes_on_from_the_pairs_best_solution():
 def test_past_a_short_limit_the_default_follows_the_opening(monkeypatch):
     monkeypatch.setattr(ready, "_SHORT_LIMIT", 1.0)
     monkeypatch.setattr(ready, "_OPENING", 0.2)
-    assert starts(ruler(14), cores=2, time_limit=1.5)[1][1:] == ["cpsat; cores: 2"]
+    monkeypatch.setattr(ready, "_IMPROVING", 0.2)
+    started = starts(ruler(14), cores=2, time_limit=2.5)[1]
+    assert started[1:] == ["cpsat-improver; cores: 2", "cpsat; cores: 2"]
 
 
 @needs_gecode
@@ -120,6 +122,20 @@ def test_a_partner_that_is_not_installed_is_replaced_quietly(
     started = starts(saved(ruler(5), tmp_path), cores=2)[1]
     assert started == ["cpsat-max_lp with cpsat-no_lp; cores: 2"]
     assert not caplog.text
+
+
+def test_one_core_that_cannot_be_pinned_gets_one_worker(monkeypatch):
+    monkeypatch.setattr(ready, "usable_cores", list)
+    assert starts(ruler(5), cores=1)[1] == ["cpsat; cores: 1"]
+
+
+def test_a_model_that_cpsat_refuses_is_not_offered_to_each_of_its_searches(always_picks):
+    always_picks("partner", CORE)
+    (model := ruler(3)).proto.variables[0].domain.clear()
+    log = []
+    with suppress(ValueError):  # It is raised unless another solver is installed.
+        votary.solve(model, cores=2, time_limit=30, log=log.append)
+    assert sum(line.startswith("Votary starts cpsat") for line in log) == 2
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux pins threads")

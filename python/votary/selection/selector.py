@@ -212,14 +212,16 @@ class Selector:
 
         return explain(self._fitted, self._row(x))
 
-    def measure(self, source: Any, time_limit: float = math.inf) -> Mapping[str, float]:
+    def measure(
+        self, source: Any, time_limit: float = math.inf, n_jobs: int | None = None
+    ) -> Mapping[str, float]:
         """Return the attributes that the selector needs; the arguments are those of `features`."""
         self.check_can_measure()
         if not self._fitted.attributes:
             return {}
         from votary.attributes import features
 
-        return features(source, names=self.feature_names, time_limit=time_limit)
+        return features(source, names=self.feature_names, time_limit=time_limit, n_jobs=n_jobs)
 
     def check_can_measure(self) -> None:
         """Raise ValueError unless this release measures the attributes that it was trained on."""
@@ -323,11 +325,14 @@ class Selector:
 
 
 def try_measuring(
-    selector: Selector, load: Callable[[], Any], time_limit: float = math.inf
+    selector: Selector,
+    load: Callable[[], Any],
+    time_limit: float = math.inf,
+    n_jobs: int | None = None,
 ) -> Mapping[str, float] | None:
     """Measure what ``load`` returns, or log why the single best must serve and return None."""
     try:
-        return selector.measure(load(), time_limit) if selector.feature_names else {}
+        return selector.measure(load(), time_limit, n_jobs) if selector.feature_names else {}
     except (ValueError, OSError, MemoryError) as error:
         import logging
 

@@ -20,14 +20,14 @@ def follow_selector(
     seconds: float,
     scheduled: bool = True,
 ) -> None:
-    """Run for ``seconds`` what a selector chooses among those of its algorithms in ``portfolio``.
+    """Run for ``seconds`` what a selector chooses.
 
     If that is for ever, its plan has one cutoff, and then its pick goes on alone.
     """
-    cores, cutoff, known = execution.terms.cores, selector.cutoff, portfolio.configurations
+    cores, cutoff = execution.terms.cores, selector.cutoff
     span = (cutoff or seconds) if seconds == math.inf else seconds
     end, scheduled = monotonic() + span, scheduled and cutoff is not None
-    presolve = [turn for turn in selector.presolve if turn[0] in known] if scheduled else []
+    presolve = selector.presolve if scheduled else []
     if presolve and cutoff:
         # Under a tighter limit than it was trained for, the presolver keeps to its share.
         time = sum(time for _, time in presolve) * min(1.0, span / cutoff)
@@ -35,16 +35,17 @@ def follow_selector(
     if not execution.left:
         return
     before = monotonic()
-    values = try_measuring(selector, execution.source.load, time_limit=(end - before) / 2)
+    values = try_measuring(
+        selector, execution.source.load, time_limit=(end - before) / 2, n_jobs=cores
+    )
     schedule: Shares = []
     if values is not None and scheduled:
         # A schedule for all instances alike is the slowest to work out, so it is kept.
         left = max(end - monotonic(), 0.0)
         schedule = selector.schedule(values, left) if values else _fixed(selector, portfolio, span)
     pick = selector.single_best if values is None else selector.select(values)
-    alone = [(pick if pick in known else next(iter(known)), 1.0)]
-    schedule = [turn for turn in schedule if turn[0] in known] or alone
-    plan = _spread(execution, portfolio, schedule) if scheduled else in_turn(alone, cores)
+    alone = [(pick, 1.0)]
+    plan = _spread(execution, portfolio, schedule or alone) if scheduled else in_turn(alone, cores)
     execution.known.measuring = monotonic() - before
     is_endless = seconds == math.inf
     execution.follow(

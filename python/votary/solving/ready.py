@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 from time import monotonic
 
+from votary.runner.capacity import usable_cores
 from votary.selection.plans import Lane, Plan, Turn, in_turn
 from votary.selection.storage import load_selector
 from votary.solvers.configuration import Configuration
@@ -27,7 +28,7 @@ QUICK_START = {
 }
 """What all of CP-SAT's members have in common: they skip work that a short run never repays."""
 
-# Small neighbourhoods give many quick steps, and grow by themselves where those fail.
+# Small neighbourhoods give many quick steps.
 _IMPROVER = {
     **QUICK_START,
     "lns_initial_deterministic_limit": 0.01,
@@ -43,6 +44,8 @@ _MANY_CORES = 8
 _SHORT_LIMIT, _OPENING = 60.0, 20.0
 # By whether there is an objective, the part of a short limit that comes before the improver.
 _PAIRS_SHARE = {True: 0.4, False: 0.75}
+# Small steps soon give what they can, and then stall where the objective has plateaus.
+_IMPROVING = 3.0
 _STAND_INS = ("gecode", "pychoco", "ace", "cadical")
 
 
@@ -52,15 +55,17 @@ def follow_ready(execution: Execution) -> None:
     portfolio = _usable(READY, _formats(execution))
     if cores >= _MANY_CORES:
         _add_to_default(execution, portfolio)
-    elif portfolio.kinds:
+    # Two workers keep to one core only where they can be pinned to it.
+    elif portfolio.kinds and (cores > 1 or usable_cores()):
         pair = _pair(execution, portfolio)
         # Two complete searches leave no worker for local search, so that needs a turn of its own.
         share = _PAIRS_SHARE[execution.source.optimises()] if cores <= 2 else 1.0
         seconds = share * execution.left if is_short else _OPENING
-        execution.follow(portfolio, _abreast(pair, portfolio, cores), seconds)
-        if is_short:
-            _run_first(execution, _improver())
-    _run_first(execution, defaults())
+        execution.follow(portfolio, _abreast(pair, portfolio, cores), seconds, fill=False)
+        if cores <= 2 and pair[0] not in execution.known.failures:
+            is_worth_a_restart = execution.left > 2 * _IMPROVING
+            _run_first(execution, _improver(), _IMPROVING if is_worth_a_restart else execution.left)
+    _run_first(execution, defaults(), execution.left)
 
 
 def anchor_of(optimises: bool) -> str:
@@ -73,7 +78,8 @@ def _pair(execution: Execution, portfolio: Portfolio) -> tuple[str, str]:
     anchor, partner = anchor_of(optimises), anchor_of(not optimises)
     # If the fault is the instance's, the solvers will report it.
     with suppress(ValueError, OSError, MemoryError):
-        pick = selector.select(selector.measure(execution.source.load(), execution.left / 2))
+        model, cores = execution.source.load(), execution.terms.cores
+        pick = selector.select(selector.measure(model, execution.left / 2, n_jobs=cores))
         partner = pick if pick != anchor and pick in portfolio.configurations else partner
     execution.known.measuring = monotonic() - before
     return anchor, partner
@@ -95,10 +101,10 @@ def _add_to_default(execution: Execution, portfolio: Portfolio) -> None:
         execution.follow(defaults(), plan, execution.left, fill=False)
 
 
-def _run_first(execution: Execution, portfolio: Portfolio) -> None:
+def _run_first(execution: Execution, portfolio: Portfolio, seconds: float) -> None:
     if execution.left:
         plan = in_turn([(next(iter(portfolio.configurations)), 1.0)], execution.terms.cores)
-        execution.follow(portfolio, plan, execution.left)
+        execution.follow(portfolio, plan, seconds)
 
 
 def _formats(execution: Execution) -> tuple[str | None, ...]:
