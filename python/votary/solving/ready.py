@@ -62,10 +62,11 @@ def follow_ready(execution: Execution) -> None:
         share = _PAIRS_SHARE[execution.source.optimises()] if cores <= 2 else 1.0
         seconds = share * execution.left if is_short else _OPENING
         execution.follow(portfolio, _abreast(pair, portfolio, cores), seconds, fill=False)
-        if cores <= 2 and pair[0] not in execution.known.failures:
+        if execution.left and cores <= 2 and pair[0] not in execution.known.failures:
             is_worth_a_restart = execution.left > 2 * _IMPROVING
             _run_first(execution, _improver(), _IMPROVING if is_worth_a_restart else execution.left)
-    _run_first(execution, defaults(), execution.left)
+    if execution.left:
+        _run_first(execution, defaults(), execution.left)
 
 
 def anchor_of(optimises: bool) -> str:
@@ -102,9 +103,8 @@ def _add_to_default(execution: Execution, portfolio: Portfolio) -> None:
 
 
 def _run_first(execution: Execution, portfolio: Portfolio, seconds: float) -> None:
-    if execution.left:
-        plan = in_turn([(next(iter(portfolio.configurations)), 1.0)], execution.terms.cores)
-        execution.follow(portfolio, plan, seconds)
+    plan = in_turn([(next(iter(portfolio.configurations)), 1.0)], execution.terms.cores)
+    execution.follow(portfolio, plan, seconds)
 
 
 def _formats(execution: Execution) -> tuple[str | None, ...]:
@@ -121,12 +121,9 @@ _selector = cache(load_selector)
 def _usable(path: Path, formats: tuple[str | None, ...]) -> Portfolio:
     """Return CP-SAT's members and the solvers that read one of the formats, if installed."""
     every = portfolio_of(_selector(path)).configurations
-    usable = {
-        name: each
-        for name, each in every.items()
-        if (each.preset == "cpsat" or any(map(each.reads, formats))) and is_installed(each.preset)
-    }
-    return Portfolio(usable, 1)
+    wanted = {x.preset for x in every.values() if x.preset == "cpsat" or any(map(x.reads, formats))}
+    installed = set(filter(is_installed, wanted))
+    return Portfolio({name: x for name, x in every.items() if x.preset in installed}, 1)
 
 
 @cache
